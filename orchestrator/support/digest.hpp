@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/files.hpp"
+
+namespace ccsflow {
+
+/// 128 bits of XXH3, in hexadecimal.
+std::string digest_of(std::string_view bytes);
+
+/// Digests a sequence of fields so that no two sequences run together.
+class FieldDigest {
+ public:
+  FieldDigest& add(std::string_view field) {
+    bytes_.append(std::to_string(field.size())).append(1, ':').append(field);
+    return *this;
+  }
+  std::string finish() const { return digest_of(bytes_); }
+
+ private:
+  std::string bytes_;
+};
+
+/// The content of a file or folder, and the stat data that vouches for it.
+struct FileState {
+  std::string digest;
+  /// Inode, size, and times of modification and status change. No program can set the last.
+  std::string stamp;
+  std::uint64_t size = 0;
+};
+
+/// Stamp and size without the digest; nothing if the path does not exist.
+std::optional<FileState> stat_file(const fs::path& path);
+/// Reads all of a file or folder. Throws if it changes meanwhile.
+FileState hash_file(const fs::path& path);
+/// The present state, read again only if `known` no longer vouches for it.
+std::optional<FileState> refresh(const fs::path& path, const FileState& known);
+/// Makes sure that a stamp cannot outlive its content in a power cut.
+void flush_to_disk(const fs::path& path);
+
+}  // namespace ccsflow

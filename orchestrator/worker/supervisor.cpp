@@ -1,0 +1,167 @@
+#include "worker/supervisor.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <chrono>
+#include <cstring>
+
+#include "support/error.hpp"
+#include "support/process.hpp"
+#include "support/process_tree.hpp"
+#include "worker/stage_host.hpp"
+
+namespace ccsflow {
+namespace {
+
+/// Has the kernel kill a process group when this process dies, even by SIGKILL. Children inherit
+/// the read end of a pipe that signals its owner once the only write end, held here, closes.
+class Lifeline {
+ public:
+  Lifeline() {
+    std::array<int, 2> ends{};
+    if (::pipe(ends.data()) != 0) throw_errno("cannot make a pipe");
+    reader_ = Descriptor(ends[0]);
+    writer_ = Descriptor(ends[1]);
+    ::fcntl(writer_.get(), F_SETFD, FD_CLOEXEC);
+  }
+
+  void tie(pid_t group) const {
+    ::fcntl(reader_.get(), F_SETOWN, -group);
+    ::fcntl(reader_.get(), F_SETSIG, SIGKILL);
+    ::fcntl(reader_.get(), F_SETFL, O_ASYNC);
+  }
+
+  void leave_to_parent() { writer_ = Descriptor(); }
+
+ private:
+  Descriptor reader_;
+  Descriptor writer_;
+};
+
+// The stage's child leaves its record here; the supervisor completes it.
+const fs::path kStageFolder = task_file::kScratch;
+
+pid_t fork_stage(const Job& job, const SignalWaiter& signals, Lifeline& lifeline) {
+  const pid_t pid = ::fork();
+  if (pid < 0) throw_errno("cannot start the stage");
+  ::setpgid(pid, pid);
+  if (pid > 0) return pid;
+  lifeline.tie(::getpid());
+  lifeline.leave_to_parent();
+  signals.release();
+  ::signal(SIGPIPE, SIG_IGN);  // a tool that dies is reported by its status
+  int status = 1;
+  try {
+    const Record record = run_stage(job);
+    write_record(kStageFolder, record);
+    status = record.exit_status;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+  }
+  std::fflush(nullptr);
+  ::_exit(status);
+}
+
+void sample_memory(Usage& usage) {
+  std::uint64_t resident = 0;
+  std::uint64_t mapped = 0;
+  for (const ProcessInfo& process : descendants()) {
+    resident += process.resident_bytes;
+    mapped += process.virtual_bytes;
+  }
+  usage.peak_resident = std::max(usage.peak_resident, resident);
+  usage.peak_virtual = std::max(usage.peak_virtual, mapped);
+}
+
+/// The kernel adds the figures of reaped children to those of this process.
+std::pair<std::uint64_t, std::uint64_t> bytes_moved() {
+  const Strings lines = split(try_read_file("/proc/self/io").value_or(""), '\n');
+  const auto value = [&](std::size_t line) -> std::uint64_t {
+    return line < lines.size() ? std::stoull(lines[line].substr(lines[line].find(' '))) : 0;
+  };
+  return {value(0), value(1)};
+}
+
+void add_totals(Usage& usage) {
+  rusage children{};
+  ::getrusage(RUSAGE_CHILDREN, &children);
+  for (const timeval& time : {children.ru_utime, children.ru_stime}) {
+    usage.cpu += time.tv_sec * 1000 + (time.tv_usec + 500) / 1000;
+  }
+  usage.peak_resident =
+      std::max(usage.peak_resident, static_cast<std::uint64_t>(children.ru_maxrss) * 1024);
+  const auto [read, written] = bytes_moved();
+  usage.bytes_read = read - usage.bytes_read;
+  usage.bytes_written = written - usage.bytes_written;
+  usage.finished = now();
+}
+
+Record interpret(const Job& job, int status) {
+  if (!job.library.empty()) {
+    if (auto record = read_record(kStageFolder)) return std::move(*record);
+  } else if (status == 0) {
+    return {.outcome = Outcome::kSucceeded};
+  }
+  Record record{.exit_status = status, .message = fmt::format("exit status {}", status)};
+  if (status == 128 + SIGKILL) {
+    record.outcome = Outcome::kOutOfMemory;
+    record.message = "killed (SIGKILL), which usually means that memory ran out";
+  } else if (status > 128 && status < 128 + SIGRTMIN) {
+    record.message += fmt::format(" ({})", ::strsignal(status - 128));
+  }
+  return record;
+}
+
+Record await(const Job& job, pid_t child, SignalWaiter& signals, Usage& usage) {
+  using Clock = std::chrono::steady_clock;
+  constexpr Millis kFirstSample = 20;
+  constexpr Millis kSlowestSampling = 2000;
+  const Clock::time_point start = Clock::now();
+  for (Millis next_sample = kFirstSample;;) {
+    int status = 0;
+    for (pid_t ended = 0; (ended = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (ended == child) return interpret(job, shell_status(status));
+    }
+    const Millis elapsed = (Clock::now() - start) / std::chrono::milliseconds(1);
+    const Millis limit = job.resources.time;
+    if (signals.stop_requested()) {
+      return {.outcome = Outcome::kStopped, .exit_status = 128 + SIGTERM, .message = "stopped"};
+    }
+    if (limit > 0 && elapsed >= limit) {
+      return {.outcome = Outcome::kOutOfTime,
+              .exit_status = 128 + SIGKILL,
+              .message = "it ran past its time limit of " + format_duration(limit)};
+    }
+    if (elapsed >= next_sample) {
+      sample_memory(usage);
+      next_sample = elapsed + std::min(elapsed, kSlowestSampling);
+    }
+    signals.wait((limit > 0 ? std::min(next_sample, limit) : next_sample) - elapsed);
+  }
+}
+
+}  // namespace
+
+Record supervise(const Job& job) {
+  SignalWaiter signals;
+  Lifeline lifeline;
+  adopt_orphans();
+  Usage usage{.started = now()};
+  std::tie(usage.bytes_read, usage.bytes_written) = bytes_moved();
+  const pid_t child =
+      job.library.empty()
+          ? start_process(
+                {.command = {"bash", "-euo", "pipefail", task_file::kScript}, .own_group = true})
+          : fork_stage(job, signals, lifeline);
+  lifeline.tie(child);
+  Record record = await(job, child, signals, usage);
+  if (::waitpid(-1, nullptr, WNOHANG) >= 0) kill_descendants();
+  add_totals(usage);
+  record.usage = usage;
+  return record;
+}
+
+}  // namespace ccsflow

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <unordered_set>
+
+#include "graph/binder.hpp"
+
+namespace ccsflow {
+
+/// Grows a workflow into its task graph, a step at a time, as the tables that it needs appear.
+class Expander {
+ public:
+  /// Given a task and its output that holds a table: the file, or the kind of row to stand for it.
+  struct TableFile {
+    Row::Kind kind = Row::Kind::kReal;
+    fs::path path{};
+  };
+  using TableFiles = std::function<TableFile(TaskId, const std::string& output)>;
+
+  /// Reads the tables that no step writes.
+  Expander(const Workflow& workflow, Assets& assets);
+
+  const Workflow& workflow() const { return workflow_; }
+  const TaskGraph& graph() const { return graph_; }
+
+  /// Null until the step has been expanded.
+  const Expansion* expansion(const Step& step) const;
+  bool can_expand(const Step& step) const;
+  const Expansion& expand(const Step& step);
+
+  bool has_table(const Table& table) const { return sources_.tables.contains(table.name); }
+  /// Reads a table once every task of its producer has ended, one way or another.
+  void read_table(const Table& table, const TableFiles& files);
+  void set_facts(TaskId check, StringMap facts) { sources_.facts[check] = std::move(facts); }
+
+  /// Where the tasks so far publish, relative to the results folder.
+  const std::map<fs::path, TaskId>& results() const { return results_; }
+
+ private:
+  Relation scope_of(const Step& step) const;
+  std::string name_task(const Step& step, const Relation& scope, const Row& row);
+  void claim_results(TaskId id);
+
+  const Workflow& workflow_;
+  Assets& assets_;
+  TaskGraph graph_;
+  Sources sources_;
+  std::unordered_map<std::string, int> name_counts_;
+  std::map<fs::path, TaskId> results_;
+};
+
+}  // namespace ccsflow

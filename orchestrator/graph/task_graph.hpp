@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "graph/relation.hpp"
+#include "workflow/workflow.hpp"
+
+namespace ccsflow {
+
+using ListId = std::uint32_t;
+
+/// An output of a task, or a file from outside the workflow.
+struct Member {
+  TaskId producer = kNoTask;
+  std::string name;  ///< the output's name, or the file's path
+};
+
+/// The files of one input. Tasks that read the same files share one list, so an all-to-all gather
+/// adds edges in proportion to its tasks and not to their square.
+struct FileList {
+  std::vector<Member> members;
+};
+
+/// The value of a parameter; several when a script gathers a column.
+struct Values {
+  Strings items;
+  std::string summary;  ///< the one item, or a digest of them all
+};
+
+struct Task {
+  enum class Kind {
+    kReal,
+    kSkipped,     ///< by a condition, or for want of an input
+    kPlaceholder  ///< needs rows that the task `writer` has not written
+  };
+
+  const Step* step = nullptr;
+  Kind kind = Kind::kReal;
+  TaskId writer = kNoTask;
+  std::string name{};
+  std::vector<std::pair<std::string, ListId>> inputs{};
+  std::vector<std::pair<std::string, std::shared_ptr<const Values>>> parameters{};
+  std::vector<std::pair<std::string, std::string>> publish{};  ///< output, path in the results
+
+  StringMap stage_parameters() const;
+};
+
+/// The DAG: edges run from a task to the lists that hold its outputs, and on to their readers.
+class TaskGraph {
+ public:
+  TaskGraph();
+  ~TaskGraph();
+
+  TaskId add(Task task);
+  ListId add(FileList list);
+
+  const Task& task(TaskId id) const { return tasks_[id]; }
+  const FileList& list(ListId id) const { return lists_[id]; }
+  TaskId task_count() const { return static_cast<TaskId>(tasks_.size()); }
+  ListId list_count() const { return static_cast<ListId>(lists_.size()); }
+
+  /// These hold an entry once for each edge.
+  std::vector<ListId> lists_fed_by(TaskId id) const;
+  std::vector<TaskId> readers_of(ListId id) const;
+
+  /// The distinct outside files that steps read.
+  Strings outside_files() const;
+
+ private:
+  struct Edges;
+
+  std::deque<Task> tasks_;
+  std::deque<FileList> lists_;
+  std::unique_ptr<Edges> edges_;
+};
+
+}  // namespace ccsflow

@@ -1,0 +1,106 @@
+#include "workflow/document.hpp"
+
+#include <algorithm>
+
+#include "support/layout.hpp"
+
+namespace ccsflow {
+namespace {
+
+const Strings kSections = {"workflow", "include", "params", "tables",
+                           "checks",   "steps",   "engine", "profiles"};
+
+/// A step that names a new action keeps its place in the graph and drops what served the old one.
+void drop_replaced_action(Toml& step, const Toml& over) {
+  if (!over.find("run") && !over.find("uses")) return;
+  std::erase_if(step.children, [&](const Toml& entry) {
+    return contains({"run", "uses", "with", "tools"}, entry.name) ||
+           (entry.name == "out" && (over.find("uses") || over.find("out"))) ||
+           (contains({"in", "publish"}, entry.name) && over.find(entry.name));
+  });
+}
+
+/// `path` holds the keys that lead to `base`.
+void overlay(Toml& base, const Toml& over, Strings path) {
+  const bool in_step = !path.empty() && (path[0] == "steps" || path[0] == "checks");
+  if (path.size() == 2 && path[0] == "params" && base.is_table() && !over.is_table()) {
+    Toml fallback = over;
+    fallback.name = "default";
+    return overlay(base, {.children = {fallback}}, {});
+  }
+  if (!base.is_table() || !over.is_table() || (in_step && path.size() == 4)) {
+    base = over;
+    return;
+  }
+  if (in_step && path.size() == 2) drop_replaced_action(base, over);
+  path.emplace_back();
+  for (const Toml& child : over.children) {
+    const auto existing = std::ranges::find(base.children, child.name, &Toml::name);
+    path.back() = child.name;
+    if (existing == base.children.end()) {
+      base.children.push_back(child);
+    } else {
+      overlay(*existing, child, path);
+    }
+  }
+}
+
+Toml read_with_includes(const fs::path& file, Strings including) {
+  constexpr std::size_t kDeepest = 16;
+  const Toml own = read_toml(file);
+  own.allow_only(kSections);
+  including.push_back(fs::canonical(file));
+  Toml document{.name = own.name, .place = own.place};
+  if (const Toml* includes = own.find("include")) {
+    for (const Toml* item : includes->items()) {
+      const fs::path included = item->place.blame(
+          "include", [&] { return locate_workflow(item->text(), item->place.folder()); });
+      if (contains(including, fs::canonical(included).native())) {
+        item->place.refuse("{} includes itself", included.string());
+      }
+      if (including.size() >= kDeepest)
+        item->place.refuse("includes nest more than {} deep", kDeepest);
+      overlay(document, read_with_includes(included, including), {});
+    }
+    std::erase_if(document.children, [](const Toml& entry) { return entry.name == "workflow"; });
+  }
+  overlay(document, own, {});
+  return document;
+}
+
+}  // namespace
+
+Strings shipped_workflows() {
+  Strings names;
+  for (const auto& entry : fs::directory_iterator(layout::data() / "workflows")) {
+    if (entry.path().extension() == ".toml") names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+fs::path locate_workflow(const std::string& name, const fs::path& base) {
+  const Strings shipped = shipped_workflows();
+  if (contains(shipped, name)) return layout::data() / "workflows" / (name + ".toml");
+  fs::path path = absolute_from(base, name);
+  if (fs::is_regular_file(path)) return path;
+  if (name.ends_with(".toml")) refuse("there is no file {}", path.string());
+  refuse("'{}' is neither a file nor a shipped workflow{}", name, suggestion(name, shipped));
+}
+
+Toml load_document(const fs::path& file, const Strings& configs, const Strings& profiles) {
+  Toml document = read_with_includes(file, {});
+  for (const std::string& config : configs) {
+    overlay(document, read_with_includes(fs::absolute(config), {}), {});
+  }
+  const std::vector<Toml> defined = document.entries("profiles");
+  for (const std::string& name : profiles) {
+    const Toml* profile = find_named(defined, name);
+    if (!profile) refuse("there is no profile '{}'{}", name, suggestion(name, names_of(defined)));
+    profile->allow_only({"params", "tables", "checks", "steps", "engine"});
+    overlay(document, *profile, {});
+  }
+  return document;
+}
+
+}  // namespace ccsflow

@@ -1,0 +1,84 @@
+#include "cli/launch.hpp"
+
+#include "workflow/parser.hpp"
+
+namespace ccsflow {
+
+Launchpad::Launchpad(const Request& request)
+    : workflow(build_workflow(request.document, request.parameters, catalog.plugins)),
+      contents{request.workflow_file} {
+  for (const std::string& step : request.arguments.list("force")) {
+    if (!find_named(workflow.steps, step)) {
+      refuse("--force: there is no step '{}'{}", step, suggestion(step, names_of(workflow.steps)));
+    }
+    forced_steps.insert(step);
+  }
+  rehearse(request);
+}
+
+std::unique_ptr<Expander> Launchpad::new_expander() {
+  auto expander = std::make_unique<Expander>(workflow, catalog.assets);
+  checks_.answer(*expander);
+  return expander;
+}
+
+/// Expands the whole workflow with the tables that tasks write left open, so that a mistake near
+/// its end shows now and not after days.
+void Launchpad::rehearse(const Request& request) {
+  const std::unique_ptr<Expander> expander = new_expander();
+  const TaskGraph& graph = expander->graph();
+  Problems problems;
+  for (const Step& step : workflow.steps) {
+    const TaskId first = graph.task_count();
+    if (expander->can_expand(step)) problems.attempt([&] { expander->expand(step); });
+    if (step.is_check || !expander->expansion(step)) continue;
+    for (const Table& table : workflow.tables) {
+      if (!table.producer || table.producer->owner != step.name) continue;
+      expander->read_table(table, [&](TaskId id, const std::string&) -> Expander::TableFile {
+        return {graph.task(id).kind == Task::Kind::kSkipped ? Row::Kind::kSkipped
+                                                            : Row::Kind::kUnwritten};
+      });
+    }
+    for (TaskId id = first; id < graph.task_count(); ++id) {
+      if (graph.task(id).kind == Task::Kind::kSkipped) continue;
+      contents.steps.insert(step.name);
+      if (step.stage)
+        contents.software["plugin " + step.stage->plugin->name] = step.stage->plugin->digest;
+      for (const std::string& tool : step.tools) {
+        problems.attempt([&] { contents.software[tool] = catalog.tools.find(tool).identity; });
+      }
+      break;
+    }
+  }
+
+  inputs_ = graph.outside_files();
+  for (const Field& field : workflow.parameters) {
+    const auto value = workflow.values.find(field.name);
+    if (field.is_file() && value != workflow.values.end() && fs::is_regular_file(value->second) &&
+        !std::ranges::binary_search(inputs_, value->second)) {
+      inputs_.insert(std::ranges::upper_bound(inputs_, value->second), value->second);
+    }
+  }
+  for (const std::string& input : expander->results().empty() ? Strings{} : inputs_) {
+    const fs::path real = fs::weakly_canonical(input);
+    if (!is_within(real, request.outdir)) continue;
+    for (fs::path name = real.lexically_relative(request.outdir); !name.empty();
+         name = name.parent_path()) {
+      if (!expander->results().contains(name)) continue;
+      problems.add(fmt::format(
+          "{} is an input, and a result would replace it; choose another --outdir", input));
+    }
+  }
+  problems.raise();
+}
+
+void Launchpad::hash_inputs(Cache& cache) {
+  constexpr std::uint64_t kWorthMentioning = 1U << 30U;
+  cache.hash_inputs(inputs_, [&](std::uint64_t bytes) {
+    if (bytes >= kWorthMentioning)
+      display.note(fmt::format("Hashing {} of new or touched input", format_bytes(bytes)));
+  });
+  for (const std::string& path : inputs_) contents.inputs[path] = cache.input(path);
+}
+
+}  // namespace ccsflow

@@ -1,0 +1,31 @@
+#include "cli/params_file.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include "support/error.hpp"
+
+namespace ccsflow {
+
+StringMap read_params_file(const fs::path& file) {
+  constexpr std::uintmax_t kLargest = 1U << 20U;
+  StringMap values;
+  try {
+    const YAML::Node root = YAML::Load(read_user_file(file, kLargest));  // JSON is YAML
+    if (!root.IsMap()) refuse("{} must hold names with their values", file.string());
+    for (const auto& entry : root) {
+      if (entry.second.IsNull()) continue;
+      const std::string& name = entry.first.Scalar();
+      const int line = entry.first.Mark().line + 1;
+      if (!entry.second.IsScalar())
+        refuse("{}:{}: '{}' must be a single value", file.string(), line, name);
+      if (!values.emplace(name, entry.second.Scalar()).second) {
+        refuse("{}:{}: '{}' is set twice", file.string(), line, name);
+      }
+    }
+  } catch (const YAML::Exception& error) {
+    refuse("{}:{}: not valid JSON or YAML: {}", file.string(), error.mark.line + 1, error.msg);
+  }
+  return values;
+}
+
+}  // namespace ccsflow

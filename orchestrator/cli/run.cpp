@@ -1,0 +1,115 @@
+#include <csignal>
+
+#include "cli/launch.hpp"
+#include "execute/local_executor.hpp"
+#include "execute/scheduler.hpp"
+#include "report/pipeline_info.hpp"
+#include "support/layout.hpp"
+
+namespace ccsflow {
+namespace {
+
+RunRow describe_run(const Request& request, const Workflow& workflow) {
+  FieldDigest subject;
+  subject.add(workflow.name).add(request.outdir.native());
+  for (const Field& field : workflow.parameters) {
+    const auto value = workflow.values.find(field.name);
+    if (value != workflow.values.end() && (field.is_file() || field.type == "name"))
+      subject.add(value->second);
+  }
+  return {.workflow = workflow.name,
+          .subject = subject.finish(),
+          .command = request.command_line,
+          .folder = fs::current_path(),
+          .outdir = request.outdir,
+          .parameters = workflow.values,
+          .host = host_name(),
+          .version = layout::version(),
+          .started = now()};
+}
+
+void make_outdir(const Request& request) {
+  if (request.outdir == request.work) refuse("--outdir and -w must be different folders");
+  std::error_code error;
+  fs::create_directories(request.outdir, error);
+  if (!error && ::access(request.outdir.c_str(), W_OK) != 0)
+    error.assign(errno, std::generic_category());
+  if (error) refuse("cannot write results to {}: {}", request.outdir.string(), error.message());
+}
+
+std::string some_of(const Strings& names) {
+  constexpr std::ptrdiff_t kShown = 8;
+  const std::ptrdiff_t shown = std::min(kShown, std::ssize(names));
+  return fmt::format(
+      "{}{}", fmt::join(names.begin(), names.begin() + shown, ", "),
+      shown < std::ssize(names) ? fmt::format(" and {} more", std::ssize(names) - shown) : "");
+}
+
+void tell_outcome(Display& display, const RunRow& run, const RunSummary& summary) {
+  if (!summary.failures.empty()) display.note("Failed: " + some_of(summary.failures));
+  if (!summary.not_run.empty()) display.note("Not run: " + some_of(summary.not_run));
+  if (!summary.ignored.empty())
+    display.note("Left out after ignored failures: " + some_of(summary.ignored));
+  if (summary.bytes_cleaned > 0)
+    display.note("Removed " + format_bytes(summary.bytes_cleaned) + " of intermediates.");
+  const bool completed = run.status == status::kCompleted;
+  display.note(fmt::format(
+      "{} after {}: {} ran, {} cached, {} failed. {}",
+      completed             ? "Finished"
+      : summary.interrupted ? "Interrupted"
+                            : "Stopped",
+      format_duration(run.finished - run.started), summary.totals.completed, summary.totals.cached,
+      summary.totals.failed,
+      completed ? "Results are in " + run.outdir : "The same command carries on from here."));
+}
+
+int run_workflow(const Command& command, const Strings& words) {
+  auto request = parse_request(command, words);
+  if (!request) return kExitSuccess;
+  if (request->arguments.has("preview")) return plan(*request);
+  std::signal(SIGPIPE, SIG_IGN);  // a closed pager must not end days of work
+
+  if (const int status = make_inputs(*request, "run")) return status;
+  Launchpad pad(*request);
+  make_outdir(*request);
+  WorkFolder work(request->work, Database::Access::kWriter);
+  Cache cache(work);
+  RunRow run = describe_run(*request, pad.workflow);
+  work.history().begin(run);
+  pad.hash_inputs(cache);
+
+  Publisher publisher(work, request->outdir, pad.display);
+  RunSummary summary;
+  {
+    LocalExecutor executor(capped(available_resources(), request->limit));
+    summary = Scheduler(cache, pad.catalog.tools, executor, publisher, pad.display,
+                        {run.id, pad.forced_steps, request->cleanup,
+                         work.history().step_durations(run.workflow)})
+                  .run([&] { return pad.new_expander(); });
+  }
+  if (summary.totals.completed > 0) work.database().try_commit();
+  publisher.collect(!summary.interrupted);
+
+  const bool whole = summary.failures.empty() && summary.not_run.empty() &&
+                     summary.refusal.empty() && !publisher.failed();
+  run.status = summary.interrupted ? status::kAborted
+               : whole             ? status::kCompleted
+                                   : status::kFailed;
+  run.finished = now();
+  work.history().end(run);
+  work.database().commit();
+  pad.contents.results = publisher.published();
+  write_pipeline_info(pad.workflow, run, summary.tasks, pad.contents, request->report_copies);
+  tell_outcome(pad.display, run, summary);
+  if (!summary.refusal.empty()) refuse("{}", summary.refusal);
+  return run.status == status::kCompleted ? kExitSuccess : kExitFailure;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "WORKFLOW [--PARAMETER VALUE ...] [options]",
+          "Run a workflow, doing only what is missing or changed", engine_options(), run_workflow};
+}
+
+}  // namespace ccsflow

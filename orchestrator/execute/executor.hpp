@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "worker/job.hpp"
+
+namespace ccsflow {
+
+/// A prepared task folder to start a worker in.
+struct Submission {
+  fs::path folder;
+  std::string step{};
+  Resources resources{};
+  bool gpu = false;
+};
+
+/// News of a submission.
+struct Report {
+  enum class Kind { kAccepted, kEnded };
+
+  fs::path folder;
+  Kind kind = Kind::kEnded;
+  std::string native_id{};
+  /// How the executor saw it end. This counts where the worker left no better record.
+  Record seen{};
+};
+
+/// Runs workers somewhere. Destroying an executor stops what it still runs.
+class Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  /// The most that one task can have.
+  virtual Resources limit() const = 0;
+  virtual bool has_room(const Resources& resources) const = 0;
+  virtual void submit(const Submission& submission) = 0;
+  /// Returns once there is news, a stop is asked for, or `timeout` passes.
+  virtual std::vector<Report> wait(Millis timeout) = 0;
+  /// Asks every worker to end. Each is still reported by wait().
+  virtual void stop_all() = 0;
+  /// True after Ctrl-C or SIGTERM.
+  virtual bool interrupted() const = 0;
+
+  /// The attempts that outlived an earlier scheduler, by folder.
+  virtual std::vector<fs::path> survivors() { return {}; }
+  /// Takes over one of them in place of a new submission.
+  virtual void adopt(const Submission& /*submission*/) {}
+};
+
+}  // namespace ccsflow

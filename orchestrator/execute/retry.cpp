@@ -1,0 +1,37 @@
+#include "execute/retry.hpp"
+
+namespace ccsflow {
+
+std::optional<Attempt> next_attempt(const Attempt& failed, const Record& record,
+                                    const Resources& limit) {
+  constexpr std::uint64_t kLeastMemory = std::uint64_t{512} << 20U;
+  if (failed.number > failed.step->retries) return std::nullopt;
+  Attempt next = failed;
+  ++next.number;
+  bool promising = failed.step->retry_any_failure;
+  switch (record.outcome) {
+    case Outcome::kOutOfMemory:
+      next.resources.memory =
+          2 * std::max({failed.resources.memory, record.usage.peak_resident, kLeastMemory});
+      // Worth a try even at the limit: the kernel may have killed it for a neighbour's sake.
+      promising = true;
+      break;
+    case Outcome::kOutOfTime:
+      next.resources.time *= 2;
+      promising = capped(next.resources, limit).time > failed.resources.time;
+      break;
+    case Outcome::kLost:
+    case Outcome::kStopped:
+      promising = true;
+      break;
+    case Outcome::kRefused:
+      promising = false;
+      break;
+    default:
+      break;
+  }
+  next.resources = capped(next.resources, limit);
+  return promising ? std::optional(next) : std::nullopt;
+}
+
+}  // namespace ccsflow

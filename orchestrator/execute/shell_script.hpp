@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "workflow/template.hpp"
+
+namespace ccsflow {
+
+/// Fills a script's placeholders so that each value stays text, whether the placeholder stands
+/// bare, in quotes or in a here-document. A value with any special character goes through a
+/// variable.
+std::string render_script(const Template& script,
+                          const std::function<Strings(const Reference&)>& values_of);
+
+}  // namespace ccsflow

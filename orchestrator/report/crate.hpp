@@ -1,0 +1,22 @@
+#pragma once
+
+#include "store/history.hpp"
+#include "workflow/workflow.hpp"
+
+namespace ccsflow {
+
+/// What a run used and made, beyond its row and its tasks.
+struct RunContents {
+  fs::path workflow_file;
+  std::set<std::string> steps{};  ///< those that have tasks
+  std::map<fs::path, FileState> inputs{};
+  std::map<fs::path, FileState> results{};
+  StringMap software{};  ///< the version or digest of each tool and plugin
+};
+
+/// Writes a Workflow Run RO-Crate into `folder`: the workflow's file, and metadata that points to
+/// the inputs and results where they are.
+void write_crate(const fs::path& folder, const Workflow& workflow, const RunRow& run,
+                 const RunContents& contents);
+
+}  // namespace ccsflow

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace ccsflow::html {
+
+std::string escape(std::string_view text);
+/// A table of text that sorts by the column that is clicked.
+std::string table(const Strings& headings, const std::vector<Strings>& rows);
+/// A self-contained page around `body`.
+std::string page(const std::string& title, const std::string& body);
+
+}  // namespace ccsflow::html

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "store/history.hpp"
+
+namespace ccsflow {
+
+std::string report_page(const RunRow& run, const std::vector<TaskRow>& tasks);
+std::string timeline_page(const RunRow& run, const std::vector<TaskRow>& tasks);
+
+}  // namespace ccsflow

@@ -1,0 +1,39 @@
+file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
+add_library(plugin_common STATIC ${common_sources})
+target_include_directories(plugin_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(plugin_common PUBLIC
+  ccsflow::sdk PkgConfig::htslib fmt::fmt Boost::headers Threads::Threads ${EDLIB_LIBRARY})
+
+# NAME.so from the sources in NAME/. The objects are a library of their own, for the tests.
+function(shipped_plugin name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/${name}/(plugin\\.cpp$|torch/)")
+  add_library(plugin_${name} MODULE ${name}/plugin.cpp)
+  set_target_properties(plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
+  target_link_options(plugin_${name} PRIVATE -Wl,--exclude-libs,ALL)
+  target_link_libraries(plugin_${name} PRIVATE plugin_common)
+  if(sources)
+    add_library(${name}_core STATIC ${sources})
+    target_link_libraries(${name}_core PUBLIC plugin_common ${ARGN})
+    target_link_libraries(plugin_${name} PRIVATE ${name}_core)
+  endif()
+  ccsflow_place(plugin_${name} lib/ccsflow/plugins)
+endfunction()
+
+foreach(name dmr imprinting minimap2 phase reads simulate snv)
+  shipped_plugin(${name})
+endforeach()
+shipped_plugin(ccsmeth PkgConfig::libzip PkgConfig::highway ${CMAKE_DL_LIBS})
+
+foreach(version v2 v3)
+  file(STRINGS ${PROJECT_SOURCE_DIR}/external_tools/assets/read_model_${version}.toml line REGEX "^git_blob")
+  string(REGEX MATCH "[0-9a-f]+\"" checksum "${line}")
+  string(REPLACE "\"" "," checksum "${checksum}")
+  string(APPEND published_models "${checksum}")
+endforeach()
+set_source_files_properties(ccsmeth/calling/inspect.cpp PROPERTIES
+  COMPILE_DEFINITIONS CCSFLOW_PUBLISHED_READ_MODELS="${published_models}")
+# Contracted arithmetic would differ between compilers; the kernels fuse only where they say so.
+set_source_files_properties(ccsmeth/model/kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+
+add_subdirectory(ccsmeth/torch)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "ccsflow/context.hpp"
+
+namespace ccsflow::bio {
+
+namespace fs = std::filesystem;
+
+/// Refuses a file, naming it and the cause.
+template <typename... Args>
+[[noreturn]] void reject(const fs::path& file, fmt::format_string<Args...> format, Args&&... args) {
+  throw Refusal(file.string() + ": " + fmt::format(format, std::forward<Args>(args)...));
+}
+
+inline void check_write(bool succeeded, const fs::path& file) {
+  if (!succeeded)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+/// Counts what a stage leaves out, by reason.
+class SkipCounts {
+ public:
+  void add(const std::string& reason, std::uint64_t count = 1) { counts_[reason] += count; }
+  void add(const SkipCounts& other) {
+    for (const auto& [reason, count] : other.counts_) add(reason, count);
+  }
+
+  std::string summary() const {
+    std::string text;
+    for (const auto& [reason, count] : counts_)
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, reason);
+    return text;
+  }
+
+  void report(const Context& context) const {
+    for (const auto& [reason, count] : counts_) context.metric("skipped: " + reason, count);
+  }
+
+ private:
+  std::map<std::string, std::uint64_t> counts_;
+};
+
+}  // namespace ccsflow::bio

@@ -1,0 +1,181 @@
+#include "common/reference.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "ccsflow/table.hpp"
+#include "common/text_file.hpp"
+
+namespace ccsflow::bio {
+namespace {
+
+bool has_current(const fs::path& fasta, const char* suffix) {
+  std::error_code absent;
+  return fs::last_write_time(fasta.string() + suffix, absent) >= fs::last_write_time(fasta) &&
+         !absent;
+}
+
+/// `begin(name)` starts a contig and returns false to stop; `add(bases)` continues it.
+template <typename Begin, typename Add>
+void read_fasta(const fs::path& fasta, const Begin& begin, const Add& add) {
+  LineReader lines(fasta);
+  bool started = false;
+  while (const auto raw = lines.next()) {
+    const std::string_view line = trim(*raw);
+    if (line.empty()) continue;
+    if (line[0] == '>') {
+      const std::string_view title = trim(line.substr(1));
+      if (title.empty()) lines.reject_line("a contig has no name");
+      if (!begin(std::string(title.substr(0, title.find_first_of(" \t"))), lines)) return;
+      started = true;
+    } else if (started) {
+      add(line, lines);
+    } else {
+      break;
+    }
+  }
+  if (!started) reject(fasta, "it is not FASTA: it does not start with '>'");
+}
+
+void to_upper(std::span<char> bases) {
+  for (char& base : bases) base = static_cast<char>(base >= 'a' ? base - ('a' - 'A') : base);
+}
+
+}  // namespace
+
+void scan_contigs(const fs::path& fasta,
+                  const std::function<bool(const std::string&, hts_pos_t)>& visit) {
+  if (has_current(fasta, ".fai")) {
+    LineReader lines(fasta.string() + ".fai");
+    std::array<std::string_view, 2> fields;
+    while (const auto line = lines.next()) {
+      split_fields(*line, fields);
+      if (!visit(std::string(fields[0]), parse_number<hts_pos_t>(fields[1]).value_or(0))) break;
+    }
+    return;
+  }
+  std::string name;
+  hts_pos_t length = 0;
+  bool wanted = true;
+  read_fasta(
+      fasta,
+      [&](std::string next, const LineReader&) {
+        wanted = name.empty() || visit(name, std::exchange(length, 0));
+        name = std::move(next);
+        return wanted;
+      },
+      [&](std::string_view bases, const LineReader&) { length += std::ssize(bases); });
+  if (wanted) visit(name, length);
+}
+
+void write_plain_fasta(const fs::path& from, const fs::path& to) {
+  constexpr std::size_t kWidth = 60;
+  TextWriter out(to);
+  std::set<std::string> names;
+  std::string pending;
+  const auto flush = [&](bool all) {
+    to_upper(pending);
+    std::string_view rest = pending;
+    for (; rest.size() >= kWidth || (all && !rest.empty());
+         rest.remove_prefix(std::min(kWidth, rest.size()))) {
+      out.write(rest.substr(0, kWidth));
+      out.write("\n");
+    }
+    pending = std::string(rest);
+  };
+  read_fasta(
+      from,
+      [&](const std::string& name, const LineReader& lines) {
+        flush(true);
+        if (!names.insert(name).second) lines.reject_line("there are two contigs named {}", name);
+        out.write(">" + name + "\n");
+        return true;
+      },
+      [&](std::string_view bases, const LineReader& lines) {
+        const auto is_letter = [](char c) { return static_cast<unsigned>((c | 0x20) - 'a') < 26; };
+        if (!std::ranges::all_of(bases, is_letter))
+          lines.reject_line("this is not a line of bases");
+        if (pending.append(bases).size() > 1U << 16U) flush(false);
+      });
+  flush(true);
+  out.close();
+  check_write(fai_build(to.c_str()) == 0, to.string() + ".fai");
+}
+
+Reference::Reference(const fs::path& fasta, const fs::path& scratch) : path_(fasta) {
+  if (has_current(fasta, ".fai")) index_.reset(fai_load3(fasta.c_str(), nullptr, nullptr, 0));
+  if (index_) return;
+  indexed_path_ = scratch / "reference.fa";
+  write_plain_fasta(fasta, indexed_path_);
+  index_.reset(fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0));
+  if (!index_) reject(fasta, "it cannot be indexed");
+}
+
+hts_pos_t Reference::contig_length(const std::string& name) const {
+  return faidx_seq_len(index_.get(), name.c_str());
+}
+
+std::string Reference::bases(const std::string& contig) const {
+  if (contig_length(contig) < 0)
+    reject(path_, "it has no contig {}, to which reads are aligned", contig);
+  hts_pos_t length = 0;
+  const std::unique_ptr<char, decltype(&std::free)> fetched(
+      faidx_fetch_seq64(index_.get(), contig.c_str(), 0, HTS_POS_MAX, &length), &std::free);
+  if (!fetched || length != contig_length(contig))
+    reject(path_, "it does not match its index at {}", contig);
+  std::string bases(fetched.get(), static_cast<std::size_t>(length));
+  to_upper(bases);
+  return bases;
+}
+
+void Reference::expect_matching(const SortedReads& reads) const {
+  bool shared = false;
+  for (int contig = 0; contig < reads.contig_count(); ++contig) {
+    const std::string name = reads.contig_name(contig);
+    const hts_pos_t length = contig_length(name);
+    shared = shared || length >= 0;
+    if (length >= 0 && length != reads.contig_length(contig)) {
+      reject(reads.path(), "it is aligned to another reference: {} has {} bases there and {} in {}",
+             name, reads.contig_length(contig), length, path_.string());
+    }
+  }
+  if (!shared)
+    reject(reads.path(), "it is aligned to another reference: none of its contigs is in {}",
+           path_.string());
+}
+
+std::string_view without_chr(std::string_view contig) {
+  return folded(contig.substr(0, 3)) == "chr" ? contig.substr(3) : contig;
+}
+
+bool is_sex_or_mitochondrial(std::string_view contig) {
+  const std::string_view name = without_chr(contig);
+  return name == "X" || name == "Y" || name == "M" || name == "MT";
+}
+
+std::vector<bool> contigs_to_call(const SortedReads& reads, const Context& context) {
+  constexpr const char* kAllContigs = "include_all_ctgs";
+  constexpr int kAutosomes = 22;
+  std::set<int> numbers;
+  std::vector<bool> called;
+  for (int contig = 0; contig < reads.contig_count(); ++contig) {
+    const std::string name = reads.contig_name(contig);
+    const std::string_view bare = without_chr(name);
+    const auto number = parse_number<int>(bare);
+    if (number) numbers.insert(*number);
+    called.push_back(number || bare == "X" || bare == "Y");
+  }
+  if (context.flag(kAllContigs) || numbers.size() != kAutosomes ||
+      *numbers.rbegin() != kAutosomes) {
+    called.assign(called.size(), true);
+  }
+  if (const auto left_out = std::count(called.begin(), called.end(), false)) {
+    context.note(fmt::format(
+        "variants are called on chromosomes 1-22, X and Y; --{} adds the other {} contigs",
+        kAllContigs, left_out));
+  }
+  return called;
+}
+
+}  // namespace ccsflow::bio

@@ -1,0 +1,45 @@
+#include "common/unaligned_reads.hpp"
+
+#include "common/modifications.hpp"
+
+namespace ccsflow::bio {
+
+UnalignedReads::UnalignedReads(const fs::path& path, const std::string& batch,
+                               const std::string& sample)
+    : reader_(path, 1, batch) {
+  std::vector<std::string> groups = header_lines(reader_.header(), "@RG");
+  if (groups.empty()) {
+    added_group_ = "default";
+    groups.push_back("@RG\tID:" + added_group_ + "\tPL:PACBIO\tDS:READTYPE=CCS");
+  }
+  for (const std::string& line : groups)
+    header_text_ += (sample.empty() ? line : with_header_field(line, "SM", sample)) + "\n";
+  for (const char* type : {"@PG", "@CO"}) {
+    for (const std::string& line : header_lines(reader_.header(), type))
+      header_text_ += line + "\n";
+  }
+}
+
+Record UnalignedReads::next() {
+  while (Record read = reader_.next()) {
+    if (!is_primary(*read) || read->core.l_qseq == 0) {
+      skipped_.add(is_primary(*read) ? "without bases" : "secondary or supplementary records");
+      continue;
+    }
+    if (is_hard_clipped(*read) && integer_tag(*read, "MN") != read->core.l_qseq) {
+      skipped_.add(std::string("calls of reads ") + describe(CallState::kClipped));
+      remove_modifications(*read);
+    }
+    modernize_modifications(*read);
+    remove_tags(*read, {"HP", "PS", "PC", "NM", "MD", "SA", "AS", "ms", "nn", "tp", "cm",
+                        "s1", "s2", "de", "rl", "zd", "cs", "mg", "mc", "mi", "rm"});
+    if (!added_group_.empty()) set_tag(*read, "RG", added_group_);
+    const auto flag =
+        static_cast<std::uint16_t>(BAM_FUNMAP | (read->core.flag & (BAM_FDUP | BAM_FQCFAIL)));
+    return read->core.flag == flag && read->core.tid < 0 ? std::move(read)
+                                                         : placed_copy(*read, flag);
+  }
+  return nullptr;
+}
+
+}  // namespace ccsflow::bio

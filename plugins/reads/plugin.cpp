@@ -1,0 +1,78 @@
+// Preparing reads and the reference for the other stages.
+
+#include "ccsflow/plugin.hpp"
+#include "common/reference.hpp"
+#include "common/text_file.hpp"
+
+namespace ccsflow::reads {
+namespace {
+
+using namespace bio;
+
+void split(const Context& context) {
+  const auto wanted = static_cast<std::int64_t>(context.number("megabytes") * (1U << 20U));
+  BamReader reader(context.input("reads"), context.threads());
+  const auto size = static_cast<std::int64_t>(fs::file_size(reader.path()));
+  const std::int64_t batches = reader.has_offsets() ? (size + wanted / 2) / wanted : 1;
+
+  TextWriter table(context.output("batches"));
+  table.write("batch\trange\n");
+  if (batches <= 1) {
+    table.print("1\t{}\n", BamReader::kWholeFile);
+    return table.close();
+  }
+  std::int64_t number = 0;
+  std::int64_t first = reader.offset();
+  std::int64_t boundary = 0;
+  std::uint64_t count = 0;
+  for (const Record read = new_record(); reader.next(*read);) {
+    // A batch ends only once a read is known to follow, so none is empty.
+    if (boundary != 0)
+      table.print("{}\t{}-{}\n", ++number, std::exchange(first, boundary), boundary);
+    boundary =
+        reader.offset() >> kBlockShift >= size / batches * (number + 1) && number + 1 < batches
+            ? reader.offset()
+            : 0;
+    context.progress(reader.fraction_read(), ++count, "reads");
+  }
+  table.print("{}\t{}-{}\n", ++number, first, size << kBlockShift);
+  table.close();
+}
+
+void merge(const Context& context) {
+  SortedReads reads(context.inputs("reads"), context.threads());
+  BamWriter out(context.output("bam"), reads.header(), BamWriter::Purpose::kResult,
+                context.threads());
+  while (const Record read = reads.next()) {
+    out.write(*read);
+    reads.report_progress(context);
+  }
+  out.close();
+}
+
+void prepare_reference(const Context& context) {
+  write_plain_fasta(context.input("reference"), context.output("fasta"));
+}
+
+}  // namespace
+
+CCSFLOW_PLUGIN(
+    "Batches, merges and reference preparation",
+    Stage{.name = "split",
+          .help = "Divide a BAM into batches by offset, without copying it",
+          .inputs = {file("reads", "BAM")},
+          .parameters = {number("megabytes", "1024", "The size of a batch", "0.01", "1e9")},
+          .outputs = {{"batches", "batches.tsv", "A table with the columns batch and range"}},
+          .run = split},
+    Stage{.name = "merge",
+          .help = "Merge sorted BAMs into one, with an index",
+          .inputs = {files("reads", "Sorted BAM")},
+          .outputs = {{"bam", "merged.bam", "Sorted and indexed"}},
+          .run = merge},
+    Stage{.name = "reference",
+          .help = "Write a reference as plain, upper-case, indexed FASTA",
+          .inputs = {file("reference", "FASTA, which may be gzipped")},
+          .outputs = {{"fasta", "reference.fa", "With its .fai"}},
+          .run = prepare_reference})
+
+}  // namespace ccsflow::reads

@@ -1,0 +1,64 @@
+#include "common/interfaces.hpp"
+#include "common/reference.hpp"
+#include "common/vcf.hpp"
+#include "snv/caller.hpp"
+
+namespace ccsflow::snv {
+namespace {
+
+using namespace bio;
+
+VcfHeader header_for(const SortedReads& reads, const std::string& sample) {
+  std::vector<std::string> lines = {
+      "##source=ccsflow snv.call",
+      R"(##FILTER=<ID=LowQual,Description="Weak evidence, or most reads show no clear allele">)",
+      R"(##FILTER=<ID=Imbalance,Description="One allele is in too few reads for a diploid genome">)",
+      R"(##FORMAT=<ID=GQ,Number=1,Type=Integer,Description="Genotype quality">)",
+      R"(##FORMAT=<ID=DP,Number=1,Type=Integer,Description="Reads that span the site">)",
+      R"(##FORMAT=<ID=AD,Number=R,Type=Integer,Description="Reads that show each allele">)"};
+  for (int contig = 0; contig < reads.contig_count(); ++contig) {
+    lines.push_back(fmt::format("##contig=<ID={},length={}>", reads.contig_name(contig),
+                                reads.contig_length(contig)));
+  }
+  return make_vcf_header(sample, lines);
+}
+
+void call(const Context& context) {
+  SortedReads reads(context.inputs("reads"), context.threads());
+  const Reference reference(context.input("reference"), context.scratch());
+  reference.expect_matching(reads);
+  const std::vector<bool> wanted = contigs_to_call(reads, context);
+  const VcfHeader header = header_for(reads, context.text("sample"));
+  VcfWriter out(context.output("vcf"), header.get());
+
+  std::uint64_t passed = 0;
+  for (int contig = 0; (contig = reads.next_contig()) >= 0;) {
+    if (!wanted[static_cast<std::size_t>(contig)]) {
+      reads.next();
+      continue;
+    }
+    const std::string name = reads.contig_name(contig);
+    ContigCaller caller(reference.bases(name), [&](const Variant& variant) {
+      const Genotype& genotype = variant.genotype;
+      out.write(fmt::format(
+          "{}\t{}\t.\t{}\t{}\t{:.1f}\t{}\t.\tGT:GQ:DP:AD\t{}:{}:{}:{}", name, variant.position + 1,
+          variant.alleles[0], fmt::join(variant.alleles.substr(1), ","), genotype.quality,
+          variant.filter, fmt::join(genotype.alleles, "/"), genotype.genotype_quality,
+          variant.depth, fmt::join(variant.depths, ",")));
+      if (std::string_view(variant.filter) == "PASS") ++passed;
+    });
+    while (Record read = reads.next_on(contig)) {
+      caller.add(std::move(read));
+      reads.report_progress(context);
+    }
+    caller.finish();
+  }
+  out.close();
+  context.metric("SNVs", passed);
+}
+
+}  // namespace
+
+CCSFLOW_PLUGIN("A diploid SNV caller for HiFi reads", variant_stage("Call SNVs", {}, call))
+
+}  // namespace ccsflow::snv

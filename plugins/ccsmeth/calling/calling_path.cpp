@@ -1,0 +1,136 @@
+#include "ccsmeth/calling/calling_path.hpp"
+
+#include <algorithm>
+
+#include "ccsmeth/calling/cpg_sample.hpp"
+#include "ccsmeth/calling/distill.hpp"
+#include "ccsmeth/model/torch_backend.hpp"
+#include "common/error.hpp"
+
+namespace ccsflow::ccsmeth {
+namespace {
+
+constexpr std::size_t kTeacherChunk = 40'000;
+constexpr std::size_t kStudentChunk = 600'000;
+constexpr std::size_t kGpuChunk = 2'000'000;
+constexpr double kLeastCheck = 192;
+constexpr double kFullCheck = 4000;
+
+class PathChooser {
+ public:
+  PathChooser(const Context& context, const Model& model)
+      : context_(context), model_(model), bam_(context.input("reads")) {}
+
+  CallingPath choose() {
+    const std::string precision = context_.text("precision");
+    std::optional<Student> student;
+    if (const auto file = context_.optional_input("student")) {
+      student = read_student(*file);
+      if (student->teacher != model_.checksum)
+        bio::reject(*file, "it was distilled from another model than {}",
+                    context_.input("model").string());
+    }
+    const bool trained = student && !student->weights.empty();
+    if (context_.flag("gpu") && (precision != "auto" || trained))
+      throw Refusal("--gpu is a path of its own: it takes no --precision or --student");
+    if (trained && precision != "auto")
+      throw Refusal("--student is a path of its own: it takes no --precision");
+
+    if (context_.flag("gpu")) return on_gpu();
+    if (precision == "exact") return exact();
+    if (precision == "int8") return int8(true).value();
+    if (!student && distilling_pays(model_, cpgs_in_file(), {}))
+      student = distill(context_, model_, {});
+    if (student && !student->weights.empty()) {
+      if (auto path = by_student(*student)) return std::move(*path);
+    }
+    // The check costs an exact and an int8 call for each of its CpGs, and int8 saves half of a
+    // call.
+    if (model_.architecture.strands == 2 && cpgs_in_file() > 4 * kFullCheck) {
+      if (auto path = int8(false)) return std::move(*path);
+    }
+    return exact();
+  }
+
+ private:
+  double cpgs_in_file() {
+    if (!cpgs_) cpgs_ = estimate_cpgs(bam_);
+    return *cpgs_;
+  }
+
+  Agreement check(const Scorer& scorer, const Scorer& reference, double cpgs) const {
+    const CpgSample sample =
+        sample_cpgs(bam_, static_cast<std::size_t>(std::clamp(cpgs, kLeastCheck, kFullCheck)));
+    return compare(cpg_logits(scorer, sample, context_.threads()),
+                   cpg_logits(reference, sample, context_.threads()));
+  }
+
+  CallingPath exact() {
+    if (context_.text("backend") == "libtorch")
+      return {"exact, on LibTorch", "", torch_backend(false).scorer(model_, false), kTeacherChunk};
+    if (!exact_) exact_ = native_scorer(model_, Arithmetic::kFloat);
+    return {"exact", "", exact_, kTeacherChunk};
+  }
+
+  std::optional<CallingPath> int8(bool asked_for) {
+    std::shared_ptr<const Scorer> scorer = native_scorer(model_, Arithmetic::kInt8);
+    const Agreement agreement =
+        check(*scorer, *exact().scorer, asked_for ? cpgs_in_file() / 200 : kFullCheck);
+    if (agreement.cpgs > 0 && !agreement.meets(kInt8Tolerance, asked_for ? -3 : 0)) {
+      if (asked_for)
+        bio::reject(bam_, "int8 is too far from exact on these reads ({}); use --precision auto",
+                    agreement.text());
+      context_.note("int8 failed its check: " + agreement.text());
+      return std::nullopt;
+    }
+    return CallingPath{"int8", agreement.text(), std::move(scorer), kTeacherChunk};
+  }
+
+  std::optional<CallingPath> by_student(const Student& student) {
+    constexpr float kMostUsefulShare = 0.8F;
+    std::shared_ptr<const Scorer> scorer =
+        student_scorer(student, native_scorer(model_, student.teacher_arithmetic));
+    const bool measured_here = student.reads == fingerprint(bam_);
+    const Agreement agreement =
+        measured_here ? student.overall : check(*scorer, *exact().scorer, cpgs_in_file() / 1000);
+    if (student.teacher_share > kMostUsefulShare ||
+        !(measured_here || agreement.meets(kStudentTolerance, -2))) {
+      context_.note(
+          fmt::format("the student is not used: with the teacher on {:.0f}% of CpGs it gave {}",
+                      100 * student.teacher_share, agreement.text()));
+      return std::nullopt;
+    }
+    return CallingPath{
+        fmt::format("student, with the teacher on about {:.2f}%", 100 * student.teacher_share),
+        agreement.text(), std::move(scorer), kStudentChunk};
+  }
+
+  CallingPath on_gpu() {
+    std::shared_ptr<const Scorer> scorer = torch_backend(true).scorer(model_, true);
+    const Agreement agreement = check(*scorer, *exact().scorer, cpgs_in_file() / 1000);
+    if (agreement.cpgs > 0 && !agreement.meets(kInt8Tolerance, -2)) {
+      throw std::runtime_error("half precision on this GPU is too far from exact: " +
+                               agreement.text());
+    }
+    return {"half precision, on a GPU", agreement.text(), std::move(scorer), kGpuChunk};
+  }
+
+  const Context& context_;
+  const Model& model_;
+  std::filesystem::path bam_;
+  std::optional<double> cpgs_;
+  std::shared_ptr<const Scorer> exact_;
+};
+
+}  // namespace
+
+double estimate_cpgs(const std::filesystem::path& bam) {
+  constexpr std::size_t kEnough = 512;
+  return sample_cpgs(bam, kEnough).cpgs_in_file;
+}
+
+CallingPath choose_path(const Context& context, const Model& model) {
+  return PathChooser(context, model).choose();
+}
+
+}  // namespace ccsflow::ccsmeth

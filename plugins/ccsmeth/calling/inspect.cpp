@@ -1,0 +1,168 @@
+// The checks that a run makes before any work starts.
+
+#include <algorithm>
+#include <set>
+
+#include "ccsflow/git_blob.hpp"
+#include "ccsmeth/calling/features.hpp"
+#include "ccsmeth/model/torch_backend.hpp"
+#include "ccsmeth/sites/options.hpp"
+#include "ccsmeth/stages.hpp"
+#include "common/modifications.hpp"
+#include "common/read_sample.hpp"
+
+namespace ccsflow::ccsmeth {
+namespace {
+
+using namespace bio;
+
+constexpr const char* kTrainedInstrument = "Sequel II";
+
+std::string instrument_of_movie(std::string_view name) {
+  const std::string_view serial = name.substr(0, name.find('_'));
+  if (serial.starts_with("m84")) return "Revio";
+  if (serial.starts_with("m21")) return "Vega";
+  if (serial.starts_with("m54"))
+    return serial.ends_with('U') ? kTrainedInstrument : "Sequel";  // U: upgraded
+  return serial.starts_with("m64") ? kTrainedInstrument : "";
+}
+
+struct Survey {
+  std::set<std::string> instruments;
+  bool subreads = false;
+  std::uint64_t reads = 0;
+  std::uint64_t with_kinetics = 0;
+  std::uint64_t with_calls = 0;
+  SkipCounts problems;
+};
+
+Survey survey(const fs::path& bam) {
+  constexpr int kPlaces = 8;
+  constexpr std::uint64_t kReadsAtEach = 25;
+  static const std::map<std::string, std::string> platforms = {{"SEQUEL", "Sequel"},
+                                                               {"SEQUELII", kTrainedInstrument},
+                                                               {"SEQUELIIE", kTrainedInstrument},
+                                                               {"REVIO", "Revio"},
+                                                               {"VEGA", "Vega"}};
+  Survey found;
+  ModificationCalls calls;
+  sample_reads(bam, kPlaces, [&](const bam1_t& read, int place) {
+    if (!is_primary(read)) return true;
+    found.instruments.insert(instrument_of_movie(name_of(read)));
+    const char* problem = kinetics_problem(read);
+    if (problem) found.problems.add(problem);
+    found.with_kinetics += problem ? 0 : 1;
+    found.with_calls +=
+        read_cpg_calls(read, calls) == CallState::kPresent && !calls.empty() ? 1 : 0;
+    return ++found.reads < kReadsAtEach * static_cast<std::uint64_t>(place + 1);
+  });
+  // Movie names come first: aligners have been known to make up a read group's platform.
+  found.instruments.erase("");
+  const bool named = !found.instruments.empty();
+  for (const std::string& group : header_lines(BamReader(bam).header(), "@RG")) {
+    found.subreads =
+        found.subreads || header_field(group, "DS").find("READTYPE=SUBREAD") != std::string::npos;
+    const auto platform = platforms.find(header_field(group, "PM"));
+    if (!named)
+      found.instruments.insert(platform == platforms.end()
+                                   ? instrument_of_movie(header_field(group, "PU"))
+                                   : platform->second);
+  }
+  found.instruments.erase("");
+  return found;
+}
+
+/// The published models were trained on the Sequel II. Any other is taken to suit the user's reads.
+bool model_suits(const Context& context, const std::string& instrument) {
+  const auto model = context.optional_input("model");
+  const bool published =
+      !model || std::string_view(CCSFLOW_PUBLISHED_READ_MODELS).find(git_blob_id(*model)) !=
+                    std::string_view::npos;
+  return !published || instrument == kTrainedInstrument;
+}
+
+const char* choose_route(const Context& context, const fs::path& bam, const Survey& found,
+                         const std::string& instrument) {
+  const std::string policy = context.text("call_mods");
+  const auto say = [&](const std::string& text) {
+    context.note(bam.filename().string() + ": " + text);
+  };
+  if (found.reads == 0) reject(bam, "it has no reads");
+  if (found.subreads != (context.text("type") == "subreads")) {
+    reject(bam, "its type is given as {}, but it holds {}", context.text("type"),
+           found.subreads ? "subreads" : "no subreads");
+  }
+  const bool has_kinetics = found.with_kinetics > 0 || found.subreads;
+  if (!has_kinetics && found.with_calls == 0) {
+    reject(bam,
+           "its reads have neither usable kinetics nor 5mC calls ({} of {} sampled). Make them "
+           "with 'ccs --hifi-kinetics', "
+           "or with 5mC calling on",
+           found.problems.summary(), found.reads);
+  }
+  if (policy == "true" && !has_kinetics)
+    reject(bam,
+           "--run_call_mods true needs kinetics, and it has only 5mC calls; leave the option out "
+           "to use those");
+  if (policy == "false" && found.with_calls == 0)
+    reject(bam, "--run_call_mods false needs 5mC calls in the reads, and it has only kinetics");
+  if (policy == "false") return "keep";
+  if (!has_kinetics) {
+    say("keeping its 5mC calls, since it has no kinetics.");
+    return "keep";
+  }
+  if (model_suits(context, instrument)) {
+    if (found.with_calls > 0)
+      say("its 5mC calls will be replaced by ccsmeth's; --run_call_mods false keeps them.");
+    return "call";
+  }
+  const std::string mismatch = fmt::format(
+      "the model was trained for the {}, and the instrument is {}", kTrainedInstrument, instrument);
+  if (policy == "auto" && found.with_calls > 0) {
+    say("keeping its 5mC calls, since " + mismatch + "; --run_call_mods true calls them again.");
+    return "keep";
+  }
+  say("calling 5mC, although " + mismatch + "; --ccsmeth_cm_model takes another model.");
+  return "call";
+}
+
+void inspect(const Context& context) {
+  const fs::path bam = context.input("reads");
+  const Survey found = survey(bam);
+  const std::string instrument =
+      found.instruments.empty() ? "unknown" : fmt::to_string(fmt::join(found.instruments, " and "));
+  context.metric("route", choose_route(context, bam, found, instrument));
+  context.metric("instrument", instrument);
+}
+
+void check(const Context& context) {
+  if (const auto model = context.optional_input("read_model")) load_read_model(*model);
+  if (const auto model = context.optional_input("site_model")) load_site_model(*model);
+  if (context.flag("gpu")) torch_backend(true);
+  parse_site_options({}, context.text("options"));
+}
+
+}  // namespace
+
+Stage inspect_stage() {
+  return {
+      .name = "inspect",
+      .help = "Decide from a sample of reads whether to call 5mC or keep the calls that they have",
+      .inputs = {file("reads", "BAM"),
+                 optional_file("model", "The read-level checkpoint, if it is not the default")},
+      .parameters = {text("type", "hifi", "What the reads are said to be", "hifi|ccs|subreads"),
+                     text("call_mods", "auto", "Always call, never call, or decide",
+                          "auto|true|false")},
+      .run = inspect};
+}
+
+Stage check_stage() {
+  return {.name = "check",
+          .help = "Make sure that models load and settings are valid",
+          .inputs = {optional_file("read_model", "A read-level checkpoint"),
+                     optional_file("site_model", "A site-level checkpoint")},
+          .parameters = {kGpuParameter, kOptionsParameter},
+          .run = check};
+}
+
+}  // namespace ccsflow::ccsmeth

@@ -1,0 +1,173 @@
+#include "ccsmeth/calling/student.hpp"
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <fstream>
+
+#include "common/error.hpp"
+
+namespace ccsflow::ccsmeth {
+namespace {
+
+constexpr float kFormatVersion = 1;
+
+struct LayerSize {
+  std::int64_t kernel;
+  std::int64_t outputs;  ///< whole panels, but for the last layer
+};
+constexpr std::array<LayerSize, 5> kLayers = {{{5, 48}, {5, 48}, {13, 96}, {1, 96}, {1, 2}}};
+
+/// Kinetics have a long upper tail, which the teacher's gates flatten too.
+float squash(float z) { return z / (1 + 0.25F * std::abs(z)); }
+
+class StudentScorer final : public Scorer {
+ public:
+  StudentScorer(const Student& student, std::shared_ptr<const Scorer> teacher)
+      : network_(pack_convolutions(student.weights, kWindowBases, kStudentFeatures)),
+        threshold_(student.threshold),
+        teacher_(std::move(teacher)) {}
+
+  std::vector<Terms> score(std::span<const Window> windows) const override {
+    constexpr std::size_t kChunk = 64;
+    std::vector<Terms> terms(windows.size());
+    std::vector<StudentInput> inputs(kChunk);
+    for (std::size_t first = 0; first < windows.size(); first += kChunk) {
+      const std::size_t count = std::min(kChunk, windows.size() - first);
+      std::ranges::transform(windows.subspan(first, count), inputs.begin(), student_input);
+      run_convolutions(network_, inputs[0].data(), std::span(terms).subspan(first, count));
+    }
+    std::vector<std::size_t> doubtful;
+    std::vector<Window> referred;
+    for (std::size_t i = 0; teacher_ && i < windows.size(); ++i) {
+      if (!(std::abs(cpg_logit(terms, i / 2)) < threshold_)) continue;
+      doubtful.push_back(i);
+      referred.push_back(windows[i]);
+    }
+    if (referred.empty()) return terms;
+    const std::vector<Terms> answers = teacher_->score(referred);
+    for (std::size_t i = 0; i < doubtful.size(); ++i) terms[doubtful[i]] = answers[i];
+    return terms;
+  }
+
+ private:
+  PackedConvolutions network_;
+  float threshold_;
+  std::shared_ptr<const Scorer> teacher_;
+};
+
+template <typename Values>
+Tensor list_of(const Values& values) {
+  return {{std::ssize(values)}, {values.begin(), values.end()}};
+}
+
+/// Calls `visit(name, agreement)` for each of the student's measurements.
+template <typename Self, typename Visit>
+void each_agreement(Self& student, const Visit& visit) {
+  visit("about.overall", student.overall);
+  visit("about.low_pass", student.low_pass);
+  visit("about.high_pass", student.high_pass);
+}
+
+}  // namespace
+
+StudentInput student_input(const Window& window) {
+  const float passes = std::max(window[kBaseFeatures - 1], 1.0F);
+  const float log_passes = std::log(passes) / 2;
+  StudentInput input{};
+  for (std::size_t i = 0; i < kWindowBases; ++i) {
+    const float* base = &window[i * kBaseFeatures];
+    float* features = &input[i * kStudentFeatures];
+    features[static_cast<int>(base[0])] =
+        1;  // "other" lands on the next feature, and is overwritten
+    features[4] = squash(base[1]);
+    features[5] = squash(base[2]);
+    features[6] = log_passes - 1;
+    features[7] = 1 / passes;
+  }
+  return input;
+}
+
+std::map<std::string, std::vector<std::int64_t>> student_shapes() {
+  std::map<std::string, std::vector<std::int64_t>> shapes;
+  std::int64_t inputs = kStudentFeatures;
+  for (std::size_t layer = 0; layer < kLayers.size(); ++layer) {
+    const auto [kernel, outputs] = kLayers.at(layer);
+    shapes[fmt::format("layer{}.weight", layer)] = {outputs,
+                                                    kernel * std::exchange(inputs, outputs)};
+    shapes[fmt::format("layer{}.bias", layer)] = {outputs};
+  }
+  return shapes;
+}
+
+double student_multiply_adds() {
+  std::int64_t total = 0;
+  std::int64_t steps = kWindowBases;
+  std::int64_t inputs = kStudentFeatures;
+  for (const auto [kernel, outputs] : kLayers)
+    total += (steps -= kernel - 1) * kernel * std::exchange(inputs, outputs) * outputs;
+  return static_cast<double>(total);
+}
+
+void write_student(const std::filesystem::path& file, const Student& student) {
+  Weights all = student.weights;
+  all["about.settings"] =
+      list_of(std::array{kFormatVersion, student.threshold, student.teacher_share,
+                         student.teacher_arithmetic == Arithmetic::kInt8 ? 1.0F : 0.0F});
+  all["about.teacher"] = list_of(student.teacher);
+  all["about.reads"] = list_of(student.reads);
+  each_agreement(student, [&](const char* name, const Agreement& a) {
+    all[name] = list_of(std::array{a.cpgs, a.same, a.difference, a.bias, a.spread});
+  });
+  write_checkpoint(file, all);
+}
+
+Student read_student(const std::filesystem::path& file) {
+  Student student{read_checkpoint(file)};
+  const auto take = [&](const char* name, std::size_t least) {
+    auto entry = student.weights.extract(name);
+    if (!entry || entry.mapped().values.size() < least)
+      bio::reject(file, "it is not a student from ccsmeth.distill");
+    return std::move(entry.mapped().values);
+  };
+  const auto take_text = [&](const char* name) {
+    std::string text;
+    for (const float code : take(name, 1))
+      text += static_cast<char>(std::clamp(code, 32.0F, 126.0F));
+    return text;
+  };
+  const std::vector<float> settings = take("about.settings", 4);
+  if (settings[0] > kFormatVersion) bio::reject(file, "it is from a newer ccsflow");
+  student.threshold = settings[1];
+  student.teacher_share = settings[2];
+  student.teacher_arithmetic = settings[3] > 0 ? Arithmetic::kInt8 : Arithmetic::kFloat;
+  student.teacher = take_text("about.teacher");
+  student.reads = take_text("about.reads");
+  each_agreement(student, [&](const char* name, Agreement& agreement) {
+    const std::vector<float> v = take(name, 5);
+    agreement = {v[0], v[1], v[2], v[3], v[4]};
+  });
+  const bool fits = std::ranges::equal(
+      student.weights, student_shapes(), [](const auto& has, const auto& wanted) {
+        return has.first == wanted.first && has.second.shape == wanted.second;
+      });
+  if (!student.weights.empty() && !fits) bio::reject(file, "its network has the wrong shape");
+  return student;
+}
+
+std::string fingerprint(const std::filesystem::path& bam) {
+  const auto size = static_cast<std::streamoff>(std::filesystem::file_size(bam));
+  std::string bytes(std::size_t{1} << 16U, '\0');
+  boost::crc_32_type sum;
+  for (const std::streamoff from : {std::streamoff{0}, size / 2}) {
+    std::ifstream(bam, std::ios::binary).seekg(from).read(bytes.data(), std::ssize(bytes));
+    sum.process_bytes(bytes.data(), bytes.size());
+  }
+  return fmt::format("{}:{:08x}", size, sum.checksum());
+}
+
+std::unique_ptr<Scorer> student_scorer(const Student& student,
+                                       std::shared_ptr<const Scorer> teacher) {
+  return std::make_unique<StudentScorer>(student, std::move(teacher));
+}
+
+}  // namespace ccsflow::ccsmeth

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ccsflow::ccsmeth {
+
+struct Tensor {
+  std::vector<std::int64_t> shape;
+  std::vector<float> values;  ///< row-major
+
+  bool operator==(const Tensor&) const = default;
+};
+
+/// By the names that ccsmeth gives them, without "module.".
+using Weights = std::map<std::string, Tensor>;
+
+/// Reads a PyTorch checkpoint of float tensors. Nothing in it is executed.
+Weights read_checkpoint(const std::filesystem::path& file);
+/// Writes one that torch.load reads. The file appears whole or not at all.
+void write_checkpoint(const std::filesystem::path& file, const Weights& weights);
+
+}  // namespace ccsflow::ccsmeth

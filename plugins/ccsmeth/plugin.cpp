@@ -1,0 +1,9 @@
+#include "ccsmeth/stages.hpp"
+
+namespace ccsflow::ccsmeth {
+
+CCSFLOW_PLUGIN("5mCpG from HiFi kinetics, with ccsmeth's models", inspect_stage(), check_stage(),
+               call_mods_stage(), distill_stage(), call_freq_stage(), features_stage(),
+               site_features_stage(), train_stage(), train_site_stage())
+
+}  // namespace ccsflow::ccsmeth

@@ -1,0 +1,93 @@
+#include "simulate/score.hpp"
+
+#include <algorithm>
+
+#include "common/text_file.hpp"
+#include "common/vcf.hpp"
+
+namespace ccsflow::simulate {
+namespace {
+
+using namespace bio;
+
+struct Span {
+  std::string contig;
+  std::int64_t start;
+  std::int64_t end;
+
+  bool overlaps(const Span& other) const {
+    return contig == other.contig && start < other.end && other.start < end;
+  }
+};
+
+std::vector<Span> read_spans(const fs::path& bed) {
+  std::vector<Span> spans;
+  std::array<std::string_view, 3> fields;
+  for (LineReader lines(bed); const auto line = lines.next();) {
+    split_fields(*line, fields);
+    const auto start = parse_number<std::int64_t>(fields[1]);
+    const auto end = parse_number<std::int64_t>(fields[2]);
+    if (!start || !end) lines.reject_line("this is not BED");
+    spans.push_back({std::string(fields[0]), *start, *end});
+  }
+  return spans;
+}
+
+std::ptrdiff_t count_overlapping(const std::vector<Span>& spans, const std::vector<Span>& others) {
+  return std::ranges::count_if(spans, [&](const Span& span) {
+    return std::ranges::any_of(others, [&](const Span& other) { return span.overlaps(other); });
+  });
+}
+
+struct HetScore {
+  std::size_t truth = 0;
+  std::size_t called = 0;
+  std::size_t right = 0;
+  std::size_t phased = 0;
+  std::size_t switches = 0;
+};
+
+HetScore score_hets(const fs::path& truth_vcf, const fs::path& called_vcf) {
+  HetScore result;
+  auto truth = read_het_sites(truth_vcf);
+  for (const auto& [contig, sites] : truth) result.truth += sites.size();
+  for (const auto& [contig, sites] : read_het_sites(called_vcf)) {
+    std::map<std::int64_t, bool> swapped_so_far;
+    for (const HetSite& site : sites) {
+      ++result.called;
+      const auto match =
+          std::ranges::lower_bound(truth[contig], site.position, {}, &HetSite::position);
+      if (match == truth[contig].end() || match->position != site.position ||
+          !std::ranges::is_permutation(match->bases, site.bases))
+        continue;
+      ++result.right;
+      if (!site.phase_set) continue;
+      ++result.phased;
+      const bool swapped = match->bases != site.bases;
+      if (std::exchange(swapped_so_far.try_emplace(*site.phase_set, swapped).first->second,
+                        swapped) != swapped)
+        ++result.switches;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+void score(const Context& context) {
+  const HetScore hets = score_hets(context.input("truth_vcf"), context.input("vcf"));
+  const std::vector<Span> planted = read_spans(context.input("truth_regions"));
+  const std::vector<Span> called = read_spans(context.input("regions"));
+  TextWriter out(context.output("text"));
+  out.print(
+      "Recovered from the simulated sample:\n"
+      "  heterozygous SNVs        {} of {}, with {} false\n"
+      "  phased                   {}, with {} switch errors\n"
+      "  allele-specific regions  {} of {} planted, with {} elsewhere\n",
+      hets.right, hets.truth, hets.called - hets.right, hets.phased, hets.switches,
+      count_overlapping(planted, called), planted.size(),
+      std::ssize(called) - count_overlapping(called, planted));
+  out.close();
+}
+
+}  // namespace ccsflow::simulate

@@ -34,6 +34,12 @@ function(ccsflow_place target folder)
   install(TARGETS ${target} DESTINATION ${folder})
 endfunction()
 
+function(ccsflow_data_file source destination)
+  configure_file(${source} ${PROJECT_BINARY_DIR}/${destination} COPYONLY)
+  get_filename_component(folder ${destination} DIRECTORY)
+  install(FILES ${PROJECT_BINARY_DIR}/${destination} DESTINATION ${folder} ${ARGN})
+endfunction()
+
 function(ccsflow_data_folder folder)
   get_filename_component(parent share/ccsflow/${folder} DIRECTORY)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${parent})

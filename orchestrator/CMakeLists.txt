@@ -47,6 +47,7 @@ add_executable(ccsflow-download catalog/download_main.cpp)
 target_link_libraries(ccsflow-download PRIVATE CURL::libcurl)
 ccsflow_place(ccsflow-download libexec/ccsflow)
 
-set(completion share/bash-completion/completions)
-configure_file(cli/completion.bash ${PROJECT_BINARY_DIR}/${completion}/ccsflow COPYONLY)
-install(FILES cli/completion.bash DESTINATION ${completion} RENAME ccsflow)
+ccsflow_data_file(cli/completion.bash share/bash-completion/completions/ccsflow)
+ccsflow_data_file(workflow/profiles.toml share/ccsflow/profiles.toml)
+ccsflow_data_file(${PROJECT_SOURCE_DIR}/external_tools/ccsflow-enter libexec/ccsflow/ccsflow-enter
+  PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

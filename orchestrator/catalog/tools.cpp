@@ -3,50 +3,88 @@
 #include <cstring>
 #include <regex>
 
+#include "catalog/environments.hpp"
 #include "ccsflow/table.hpp"
 #include "support/digest.hpp"
 #include "support/layout.hpp"
 #include "support/process.hpp"
-#include "support/toml.hpp"
 
 namespace ccsflow {
 namespace {
 
 fs::path tool_manifests() { return layout::data() / "external_tools/tools"; }
 
-Tool probe(const std::string& name, const Toml& manifest) {
-  const std::string program = manifest.at("program").text();
-  auto path = find_program(layout::bundled_tools() / program);
-  if (!path) path = find_program(program);
-  if (!path) refuse("{} is not on PATH. {}", program, manifest.at("install").text());
-
-  Strings command = manifest.texts("version_arguments");
-  command.insert(command.begin(), *path);
+std::string probe_version(const Toml& manifest, Strings command) {
+  const std::string shown = shell_join(command);
+  const std::string advice = manifest.text_or("install", "");
+  std::ranges::copy(manifest.texts("version_arguments"), std::back_inserter(command));
   const Captured answer = capture(command);
+  const Toml& pattern = manifest.at("version_pattern");
   std::smatch match;
-  if (!std::regex_search(answer.output, match, std::regex(manifest.at("version_pattern").text()))) {
-    refuse("{} does not look like {}: asked for its version, it said '{}'", path->string(), name,
-           trim(answer.output.substr(0, 200)));
+  try {
+    std::regex_search(answer.output, match, std::regex(pattern.text()));
+  } catch (const std::regex_error& error) {
+    pattern.place.refuse("version_pattern: {}", error.what());
   }
-  const std::string version = match[1];
-  const std::string& oldest = manifest.at("oldest_version").text();
+  if (match.size() < 2) {
+    refuse("{} is missing, or is another program: asked for its version, {} said '{}'. {}",
+           manifest.name, shown, trim(answer.output.substr(0, 300)), advice);
+  }
+  std::string version = match[1];
+  const std::string oldest = manifest.text_or("oldest_version", "");
   if (::strverscmp(version.c_str(), oldest.c_str()) < 0) {
-    refuse("{} is version {}, and ccsflow needs {} or later. {}", path->string(), version, oldest,
-           manifest.at("install").text());
+    refuse("{} is version {}, and ccsflow needs {} or later. {}", shown, version, oldest, advice);
   }
-  return {{*path}, version};
+  return version;
 }
 
 }  // namespace
 
+Toml Tools::manifest_of(const std::string& name) const {
+  const fs::path shipped = tool_manifests() / (name + ".toml");
+  Toml manifest = fs::exists(shipped) ? read_toml(shipped) : Toml{};
+  manifest.name = name;
+  if (const Toml* own = find_named(settings_.overrides, name)) {
+    own->allow_only({"program", "version_arguments", "version_pattern", "oldest_version", "install",
+                     "conda", "image"});
+    manifest.children.insert(manifest.children.begin(), own->children.begin(), own->children.end());
+  }
+  return manifest;
+}
+
+Tool Tools::locate(const Toml& manifest) const {
+  const std::string program = manifest.text_or("program", manifest.name);
+  const std::string& runtime = settings_.runtime;
+  const bool versioned = manifest.find("version_pattern") != nullptr;
+  Tool tool;
+  if (runtime == "conda" && manifest.find("conda")) {
+    tool = {enter_conda(manifest.name, manifest.texts("conda"), settings_.conda_cache),
+            shell_join(manifest.texts("conda"))};
+    tool.command.push_back(program);
+  } else if (const Toml* image =
+                 runtime == "conda" || runtime == "path" ? nullptr : manifest.find("image")) {
+    const fs::path local = absolute_from(image->place.folder(), image->text());
+    const bool is_local = runtime != "docker" && fs::exists(local);
+    tool = {
+        enter_container(runtime, is_local ? local.string() : image->text(), settings_.image_cache),
+        is_local && !versioned ? hash_file(local).digest : image->text()};
+    tool.command.push_back(program);
+  } else {
+    const Toml* written = manifest.find("program");
+    auto path = find_program(program.find('/') == program.npos
+                                 ? layout::bundled_tools() / program
+                                 : absolute_from(written ? written->place.folder() : "", program));
+    if (!path) path = find_program(program);
+    if (!path) refuse("{} is not on PATH. {}", program, manifest.text_or("install", ""));
+    tool = {{*path}, versioned ? "" : hash_file(*path).digest};
+  }
+  if (versioned) tool.identity = probe_version(manifest, tool.command);
+  return tool;
+}
+
 const Tool& Tools::find(const std::string& name) {
-  if (found_.contains(name)) return found_[name];
-  const fs::path manifest = tool_manifests() / (name + ".toml");
-  if (fs::exists(manifest))
-    return found_.emplace(name, probe(name, read_toml(manifest))).first->second;
-  const auto path = find_program(name);
-  if (!path) refuse("{} is not on PATH", name);
-  return found_.emplace(name, Tool{{*path}, hash_file(*path).digest}).first->second;
+  if (!found_.contains(name)) found_.emplace(name, locate(manifest_of(name)));
+  return found_[name];
 }
 
 Strings Tools::described() {

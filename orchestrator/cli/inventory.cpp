@@ -80,8 +80,11 @@ int survey() {
 
 int doctor(const Command& command, const Strings& words) {
   if (words.empty()) return survey();
-  const auto request = parse_request(command, words);
+  auto request = parse_request(command, words);
   if (!request) return kExitSuccess;
+  if (const int status = make_inputs(*request, "run")) return status;
+  if (request->slurm && !slurm::query_limits(*request->slurm))
+    refuse("Slurm's controller does not answer sinfo");
   const Launchpad pad(*request);
   std::vector<Strings> rows;
   for (const auto& [name, version] : pad.contents.software) rows.push_back({name, version});

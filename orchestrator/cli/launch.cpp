@@ -5,7 +5,8 @@
 namespace ccsflow {
 
 Launchpad::Launchpad(const Request& request)
-    : workflow(build_workflow(request.document, request.parameters, catalog.plugins)),
+    : catalog{.plugins = {}, .tools = Tools(request.tools), .assets = {}},
+      workflow(build_workflow(request.document, request.parameters, catalog.plugins)),
       contents{request.workflow_file} {
   for (const std::string& step : request.arguments.list("force")) {
     if (!find_named(workflow.steps, step)) {

@@ -9,10 +9,6 @@
 namespace ccsflow {
 namespace {
 
-/// Nextflow pipelines have these as parameters, so they are spelt so, and a params file may set
-/// them.
-const Strings kSettings = {"outdir", "cleanup", "max_cpus", "max_memory", "max_time"};
-
 Options parameter_options(const Toml& document) {
   Options options;
   for (const Field& field : declared_parameters(document)) options.push_back(option_for(field));
@@ -29,47 +25,6 @@ Request locate(const Arguments& early) {
 Options with_parameters(Options options, const Toml& document) {
   for (Option& option : parameter_options(document)) options.push_back(std::move(option));
   return options;
-}
-
-void apply_settings(Request& request) {
-  const Toml* engine = request.document.find("engine");
-  const auto setting = [&](const std::string& name, const auto& parse,
-                           const std::string& fallback) {
-    const auto given = request.parameters.extract(name);
-    const Toml* written = engine ? engine->find(name) : nullptr;
-    if (!given && written)
-      return written->place.blame(name, [&] { return parse(written->text()); });
-    try {
-      return parse(given ? given.mapped() : fallback);
-    } catch (const Refusal& refusal) {
-      refuse("--{}: {}", name, refusal.what());
-    }
-  };
-  const auto typed = [](const Field& field) {
-    return [field](const std::string& text) { return canonical_value(field, text, {}); };
-  };
-  const auto folder = [](const std::string& text) {
-    if (text.empty()) refuse("the folder's name is empty");
-    return fs::weakly_canonical(absolute_from(fs::current_path(), text));
-  };
-  if (engine) {
-    Strings keys = kSettings;
-    keys.emplace_back("inputs_from");
-    engine->allow_only(keys);
-    if (const Toml* source = engine->find("inputs_from")) {
-      request.inputs_from = source->place.blame(
-          source->name, [&] { return locate_workflow(source->text(), source->place.folder()); });
-    }
-  }
-  request.outdir = setting("outdir", folder, request.workflow_file.stem().string() + "_results");
-  request.cleanup = setting("cleanup", typed({.name = "", .type = "boolean"}), "false") == "true";
-  request.limit = {
-      std::stoi(setting("max_cpus",
-                        typed({.name = "", .type = "integer", .minimum = 1, .maximum = 1e6}),
-                        "1000000")),
-      setting("max_memory", parse_memory, "0"), setting("max_time", parse_duration, "0s")};
-  request.work = folder(
-      request.arguments.one("w").value_or(request.arguments.one("work-dir").value_or("work")));
 }
 
 void apply_report_copies(Request& request) {
@@ -105,23 +60,21 @@ int make_inputs(Request& request, const std::string& command) {
 }
 
 Options engine_options() {
-  return {{"--outdir", "DIR", "Where results go (default: WORKFLOW_results)"},
-          kWorkOption,
-          {"-work-dir", "DIR", "The same as -w"},
-          {"-profile", "A,B", "Apply these profiles, in order"},
-          {"-c", "FILE", "Lay a TOML file of settings and profiles over the workflow"},
-          {"-params-file", "FILE", "Read parameters from JSON or YAML"},
-          {"--force", "STEP", "Run a step again even though it is cached"},
-          {"--cleanup", "[true|false]", "Delete each intermediate once nothing needs it", "true"},
-          {"--max_cpus", "N", "The most CPUs for one task, and for all together on this machine"},
-          {"--max_memory", "SIZE", "The same for memory, such as '64 GB'"},
-          {"--max_time", "TIME", "The longest that one task may run, such as 48h"},
-          {"-resume", "[ID]", "Accepted for Nextflow's sake: every run resumes", ""},
-          {"-preview", "", "Only say what would run, as 'plan' does"},
-          {"-with-trace", "[FILE]", "Write a further copy of the trace", ""},
-          {"-with-report", "[FILE]", "The same for the execution report", ""},
-          {"-with-timeline", "[FILE]", "The same for the timeline", ""},
-          {"-with-dag", "[FILE]", "The same for the DAG picture (.svg, .html or .dot)", ""}};
+  Options options = {
+      kWorkOption,
+      {"-work-dir", "DIR", "The same as -w"},
+      {"-profile", "A,B", "Apply these profiles, in order"},
+      {"-c", "FILE", "Lay a TOML file of settings and profiles over the workflow"},
+      {"-params-file", "FILE", "Read parameters from JSON or YAML"},
+      {"--force", "STEP", "Run a step again even though it is cached"},
+      {"-resume", "[ID]", "Accepted for Nextflow's sake: every run resumes", ""},
+      {"-preview", "", "Only say what would run, as 'plan' does"},
+      {"-with-trace", "[FILE]", "Write a further copy of the trace", ""},
+      {"-with-report", "[FILE]", "The same for the execution report", ""},
+      {"-with-timeline", "[FILE]", "The same for the timeline", ""},
+      {"-with-dag", "[FILE]", "The same for the DAG picture (.svg, .html or .dot)", ""}};
+  options.insert(options.end(), setting_options().begin(), setting_options().end());
+  return options;
 }
 
 Options request_options(const Command& command, const Strings& words) {
@@ -155,11 +108,14 @@ std::optional<Request> parse_request(const Command& command, const Strings& word
   if (const auto file = request.arguments.one("params-file"))
     request.parameters = read_params_file(*file);
   Strings names = names_of(declared_parameters(request.document));
-  names.insert(names.end(), kSettings.begin(), kSettings.end());
+  for (const Option& option : setting_options()) names.push_back(option.name());
   for (const std::string& name : names) {
     if (const auto value = request.arguments.one(name)) request.parameters[name] = *value;
   }
-  apply_settings(request);
+  static_cast<Settings&>(request) = take_settings(request.document, request.parameters);
+  request.work = fs::weakly_canonical(absolute_from(
+      fs::current_path(),
+      request.arguments.one("w").value_or(request.arguments.one("work-dir").value_or("work"))));
   apply_report_copies(request);
   return request;
 }

@@ -1,26 +1,21 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "support/toml.hpp"
+#include "cli/settings.hpp"
 #include "worker/job.hpp"
 
 namespace ccsflow {
 
 /// What `run`, `plan` and `doctor` are asked to work on.
-struct Request {
+struct Request : Settings {
   fs::path workflow_file;
   Toml document;
   StringMap parameters;
   Arguments arguments;
   std::string command_line;
 
-  fs::path outdir;
   fs::path work;
-  Resources limit;  ///< --max_cpus, --max_memory and --max_time
-  bool cleanup = false;
   StringMap report_copies;
-  /// A workflow to run first. Each of its results is the default of the file parameter of its name.
-  std::string inputs_from;
 };
 
 /// Gives `command` the workflow that makes the request's inputs, if it has one, and takes the

@@ -3,6 +3,7 @@
 #include "cli/launch.hpp"
 #include "execute/local_executor.hpp"
 #include "execute/scheduler.hpp"
+#include "execute/slurm_executor.hpp"
 #include "report/pipeline_info.hpp"
 #include "support/layout.hpp"
 
@@ -35,6 +36,14 @@ void make_outdir(const Request& request) {
   if (!error && ::access(request.outdir.c_str(), W_OK) != 0)
     error.assign(errno, std::generic_category());
   if (error) refuse("cannot write results to {}: {}", request.outdir.string(), error.message());
+}
+
+std::unique_ptr<Executor> make_executor(const Request& request, const WorkFolder& work,
+                                        Observer& observer) {
+  if (!request.slurm)
+    return std::make_unique<LocalExecutor>(capped(available_resources(), request.limit));
+  return std::make_unique<SlurmExecutor>(*request.slurm, request.limit,
+                                         work.root() / WorkFolder::kAttempts, observer);
 }
 
 std::string some_of(const Strings& names) {
@@ -81,8 +90,8 @@ int run_workflow(const Command& command, const Strings& words) {
   Publisher publisher(work, request->outdir, pad.display);
   RunSummary summary;
   {
-    LocalExecutor executor(capped(available_resources(), request->limit));
-    summary = Scheduler(cache, pad.catalog.tools, executor, publisher, pad.display,
+    const std::unique_ptr<Executor> executor = make_executor(*request, work, pad.display);
+    summary = Scheduler(cache, pad.catalog.tools, *executor, publisher, pad.display,
                         {run.id, pad.forced_steps, request->cleanup,
                          work.history().step_durations(run.workflow)})
                   .run([&] { return pad.new_expander(); });

@@ -13,6 +13,7 @@ struct Submission {
   std::string step{};
   Resources resources{};
   bool gpu = false;
+  fs::path destination{};  ///< where the worker moves the folder if it succeeds
 };
 
 /// News of a submission.
@@ -24,9 +25,10 @@ struct Report {
   std::string native_id{};
   /// How the executor saw it end. This counts where the worker left no better record.
   Record seen{};
+  bool certain = false;  ///< it knows better than the worker, which saw only a signal
 };
 
-/// Runs workers somewhere. Destroying an executor stops what it still runs.
+/// Runs workers somewhere.
 class Executor {
  public:
   Executor() = default;

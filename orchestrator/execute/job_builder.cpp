@@ -48,6 +48,10 @@ void add_inputs(Job& job, const Resolver& resolver, const Task& task) {
   }
 }
 
+void add_tools(Job& job, const Strings& names, Tools& tools) {
+  for (const std::string& name : names) job.tools[name] = tools.find(name).command;
+}
+
 std::string script_for(const Job& job, const Task& task) {
   std::string text = "#!/usr/bin/env bash\nset -euo pipefail\n";
   for (const auto& [name, command] : job.tools) {
@@ -76,7 +80,7 @@ Job stage_job(const StageInfo& stage, const StringMap& parameters, Tools& tools)
           .parameters = parameters,
           .files = stage.plugin->files,
           .outputs = stage.output_files(parameters)};
-  for (const std::string& tool : stage.tools) job.tools[tool] = tools.find(tool).command;
+  add_tools(job, stage.tools, tools);
   return job;
 }
 
@@ -88,9 +92,10 @@ void prepare_task_folder(const fs::path& folder, const Resolver& resolver, TaskI
                        : Job{.name = "", .outputs = step.shell_outputs};
   job.name = task.name;
   job.resources = resources;
+  job.gpu = step.gpu;
   if (step.stage) job.checkpoints = "../" + resolver.key(id) + task_file::kCheckpointsSuffix;
   job.destination = "../.." / WorkFolder::result_name(resolver.key(id));
-  for (const std::string& tool : step.tools) job.tools[tool] = tools.find(tool).command;
+  if (!step.stage) add_tools(job, step.tools, tools);
   add_inputs(job, resolver, task);
 
   fs::create_directory(folder);

@@ -28,13 +28,11 @@ Scheduler::Scheduler(Cache& cache, Tools& tools, Executor& executor, Publisher& 
       publisher_(publisher),
       observer_(observer),
       options_(std::move(options)) {
-  std::set<std::string> alive;
   for (const fs::path& folder : executor.survivors()) {
     const std::string name = folder.filename();
     survivors_[name.substr(0, name.find('.'))] = folder;
-    alive.insert(name);
   }
-  tidy_attempts(cache.work(), alive);
+  tidy_attempts(cache.work());
 }
 
 RunSummary Scheduler::run(const std::function<std::unique_ptr<Expander>()>& new_expander) {
@@ -144,13 +142,16 @@ void Scheduler::start(const Attempt& attempt) {
   if (survivor) row.reason = "adopted from an earlier run";
   running_.emplace(folder, Running{attempt, static_cast<std::size_t>(row.id - 1)});
   observer_.started(row);
-  const Submission submission{folder, row.step, attempt.resources, attempt.step->gpu};
+  const Submission submission{folder, row.step, attempt.resources, attempt.step->gpu,
+                              cache_.work().result_folder(row.key)};
   try {
     if (survivor) return executor_.adopt(submission);
     prepare_task_folder(folder, *resolver_, attempt.task, attempt.resources, tools_);
     executor_.submit(submission);
   } catch (const std::runtime_error& error) {
-    finish({.folder = folder, .seen = {.outcome = Outcome::kRefused, .message = error.what()}});
+    finish({.folder = folder,
+            .seen = {.outcome = Outcome::kRefused, .message = error.what()},
+            .certain = true});
     resolve();
   }
 }
@@ -160,13 +161,12 @@ void Scheduler::finish(const Report& report) {
   TaskRow& row = summary_.tasks[index];
   const fs::path home = cache_.work().result_folder(row.key);
   // Only a worker that has succeeded moves its folder.
-  const bool moved = report.seen.outcome != Outcome::kRefused && !fs::exists(report.folder);
+  const bool moved = !report.certain && !fs::exists(report.folder);
   const auto record = read_record(moved ? home : report.folder);
   const bool succeeded = moved && record && record->outcome == Outcome::kSucceeded;
-  const bool executor_knows_why =
-      report.seen.outcome == Outcome::kOutOfMemory || report.seen.outcome == Outcome::kOutOfTime;
+
   row.record = record.value_or(report.seen);
-  if (!succeeded && (executor_knows_why || row.record.outcome == Outcome::kSucceeded)) {
+  if (!succeeded && (report.certain || row.record.outcome == Outcome::kSucceeded)) {
     row.record.outcome = report.seen.outcome;
     row.record.message = report.seen.message;
   }

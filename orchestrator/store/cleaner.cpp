@@ -51,7 +51,8 @@ std::vector<Garbage> find_garbage(WorkFolder& work, const std::set<std::int64_t>
     const bool attempts = group.filename() == WorkFolder::kAttempts;
     if (!attempts && !is_hex(group.filename(), 2)) continue;
     for (const fs::path& folder : entries_of(group)) {
-      if (needed.contains(folder)) continue;
+      if (needed.contains(folder) || (attempts && fs::exists(folder / task_file::kTicket)))
+        continue;
       if (attempts) {
         garbage.push_back({folder, "", "unfinished attempt", disk_usage(folder)});
         continue;
@@ -78,12 +79,12 @@ void remove_garbage(WorkFolder& work, const std::vector<Garbage>& garbage) {
   for (const Garbage& item : garbage) fs::remove_all(item.folder);
 }
 
-void tidy_attempts(const WorkFolder& work, const std::set<std::string>& adopted) {
+void tidy_attempts(const WorkFolder& work) {
   constexpr std::size_t kKeyLength = 32;
   for (const fs::path& folder : entries_of(work.root() / WorkFolder::kAttempts)) {
     const std::string name = folder.filename();
     const std::string key = name.substr(0, name.find('.'));
-    if (!is_hex(key, kKeyLength) || adopted.contains(name) ||
+    if (!is_hex(key, kKeyLength) || fs::exists(folder / task_file::kTicket) ||
         name.ends_with(task_file::kCheckpointsSuffix))
       continue;
     const auto record = read_record(folder);

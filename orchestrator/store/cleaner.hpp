@@ -21,7 +21,7 @@ std::vector<Garbage> find_garbage(WorkFolder& work, const std::set<std::int64_t>
 void remove_garbage(WorkFolder& work, const std::vector<Garbage>& garbage);
 
 /// Settles what earlier runs left in "attempts": a finished result moves into the cache, and
-/// partial outputs are deleted. Logs and scripts stay, as do the `adopted` folders.
-void tidy_attempts(const WorkFolder& work, const std::set<std::string>& adopted);
+/// partial outputs are deleted. Logs and scripts stay, as does all that a cluster may be running.
+void tidy_attempts(const WorkFolder& work);
 
 }  // namespace ccsflow

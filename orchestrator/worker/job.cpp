@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileState, digest, stamp, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, cpus, memory, time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobFile, path, state, link)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Job, name, library, stage, parameters, inputs,
-                                                files, outputs, tools, resources, checkpoints,
+                                                files, outputs, tools, resources, gpu, checkpoints,
                                                 destination)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Usage, started, finished, cpu, peak_resident, peak_virtual,
                                    bytes_read, bytes_written)

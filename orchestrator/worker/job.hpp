@@ -25,6 +25,8 @@ inline constexpr const char* kLog = ".command.log";
 inline constexpr const char* kProgress = ".progress";
 inline constexpr const char* kScratch = ".scratch";
 inline constexpr const char* kInputs = ".in";
+/// Marks an attempt that a cluster may still be running.
+inline constexpr const char* kTicket = ".slurm";
 inline constexpr const char* kCheckpointsSuffix = ".checkpoints";
 }  // namespace task_file
 
@@ -45,6 +47,7 @@ struct Job {
   StringMap outputs{};
   std::map<std::string, Strings> tools{};  ///< the words that start each tool
   Resources resources{};
+  bool gpu = false;
   std::string checkpoints{};  ///< shared by the attempts at one key
   std::string destination{};  ///< the folder takes this name once the task has succeeded
 };

@@ -117,8 +117,11 @@ class StageHost {
                                  int stdout_fd) noexcept {
     try {
       const auto& tools = of(host).job_.tools;
-      if (!tools.contains(tool)) refuse("the stage does not declare the tool {}", tool);
-      Strings command = tools.at(tool);
+      const Strings names = split(tool, ':');
+      if (names.empty() || !tools.contains(names[0]))
+        refuse("the stage does not declare the tool {}", tool);
+      Strings command = tools.at(names[0]);
+      if (names.size() > 1) command.back() = names[1];
       for (; *arguments; ++arguments) command.emplace_back(*arguments);
       log(host, CCSFLOW_LOG, ("+ " + shell_join(command)).c_str());
       return start_process({.command = command,

@@ -1,6 +1,7 @@
 #include "worker/task_folder.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "support/error.hpp"
 #include "worker/supervisor.hpp"
@@ -20,6 +21,24 @@ void verify_inputs(Job& job) {
     }
     file.state = *state;
   }
+}
+
+/// Tells ccsflow-enter what a tool in a container must be able to see.
+void export_mounts(const Job& job) {
+  std::set<fs::path> folders{fs::current_path()};
+  const auto add = [&](const fs::path& file) {
+    folders.insert(fs::canonical(file).parent_path());
+    folders.insert(absolute_from(fs::current_path(), file).parent_path());
+  };
+  for (const auto& [name, paths] : job.inputs) {
+    for (const std::string& path : paths)
+      add(fs::is_symlink(path) && job.library.empty() ? task_file::kInputs / fs::read_symlink(path)
+                                                      : fs::path(path));
+  }
+  std::string list;
+  for (const fs::path& folder : folders) list += folder.string() + "\n";
+  ::setenv("CCSFLOW_MOUNTS", list.c_str(), 1);
+  if (job.gpu) ::setenv("CCSFLOW_GPU", "1", 1);
 }
 
 void prepare_folder(const Job& job) {
@@ -85,6 +104,8 @@ Record carry_out(const Job& job) {
   try {
     verify_inputs(verified);
     prepare_folder(job);
+    if (std::ranges::any_of(job.tools, [](const auto& tool) { return tool.second.size() > 1; }))
+      export_mounts(job);
     record = supervise(job);
     if (record.outcome == Outcome::kSucceeded) {
       verify_inputs(verified);
@@ -99,6 +120,7 @@ Record carry_out(const Job& job) {
     fs::remove(task_file::kProgress);
   }
   write_record(".", record);
+  if (record.outcome == Outcome::kSucceeded) fs::remove(task_file::kTicket);
   if (record.outcome == Outcome::kSucceeded && !job.destination.empty()) {
     const fs::path folder = fs::current_path();
     const fs::path destination = (folder / job.destination).lexically_normal();

@@ -7,8 +7,8 @@
 namespace ccsflow {
 namespace {
 
-const Strings kSections = {"workflow", "include", "params", "tables",
-                           "checks",   "steps",   "engine", "profiles"};
+const Strings kSections = {"workflow", "include", "params",   "tables", "checks",
+                           "steps",    "engine",  "profiles", "tools"};
 
 /// A step that names a new action keeps its place in the graph and drops what served the old one.
 void drop_replaced_action(Toml& step, const Toml& over) {
@@ -45,6 +45,15 @@ void overlay(Toml& base, const Toml& over, Strings path) {
   }
 }
 
+/// Nextflow's users name the pipeline by its repository, its folder or its main.nf.
+bool names_ccsmethphase(const fs::path& path) {
+  const fs::path folder = path.filename() == "main.nf" ? path.parent_path() : path;
+  const auto script = try_read_file(folder / "main.nf");
+  if (script) return script->find("CCSMETH_call_mods_denovo") != std::string::npos;
+  return !fs::is_regular_file(path) &&
+         (folder.filename() == "ccsmethphase" || folder.filename() == "ccsmethphase.git");
+}
+
 Toml read_with_includes(const fs::path& file, Strings including) {
   constexpr std::size_t kDeepest = 16;
   const Toml own = read_toml(file);
@@ -68,6 +77,18 @@ Toml read_with_includes(const fs::path& file, Strings including) {
   return document;
 }
 
+void apply_profile(Toml& document, const std::vector<Toml>& defined, const std::string& name,
+                   Strings extending) {
+  const Toml* profile = find_named(defined, name);
+  if (!profile) refuse("there is no profile '{}'{}", name, suggestion(name, names_of(defined)));
+  if (contains(extending, name)) profile->place.refuse("profile '{}' extends itself", name);
+  profile->allow_only({"extends", "params", "tables", "checks", "steps", "engine", "tools"});
+  extending.push_back(name);
+  for (const std::string& base : profile->texts("extends"))
+    apply_profile(document, defined, base, extending);
+  overlay(document, *profile, {});
+}
+
 }  // namespace
 
 Strings shipped_workflows() {
@@ -81,8 +102,16 @@ Strings shipped_workflows() {
 
 fs::path locate_workflow(const std::string& name, const fs::path& base) {
   const Strings shipped = shipped_workflows();
-  if (contains(shipped, name)) return layout::data() / "workflows" / (name + ".toml");
   fs::path path = absolute_from(base, name);
+  const std::string chosen = names_ccsmethphase(path) ? "ccsmethphase" : name;
+  if (contains(shipped, chosen)) return layout::data() / "workflows" / (chosen + ".toml");
+  if (path.extension() == ".nf" || fs::exists(path / "main.nf")) {
+    refuse(
+        "{} is a Nextflow pipeline. ccsflow runs its own ccsmethphase in place of that one "
+        "pipeline, and "
+        "workflows written in TOML; see docs/workflows.md",
+        name);
+  }
   if (fs::is_regular_file(path)) return path;
   if (name.ends_with(".toml")) refuse("there is no file {}", path.string());
   refuse("'{}' is neither a file nor a shipped workflow{}", name, suggestion(name, shipped));
@@ -90,16 +119,16 @@ fs::path locate_workflow(const std::string& name, const fs::path& base) {
 
 Toml load_document(const fs::path& file, const Strings& configs, const Strings& profiles) {
   Toml document = read_with_includes(file, {});
+  Toml standard = read_toml(layout::data() / "profiles.toml");
+  overlay(standard, document, {});
+  document.children = std::move(standard.children);
   for (const std::string& config : configs) {
+    if (config.ends_with(".config"))
+      refuse("-c {}: ccsflow's settings are TOML; see docs/migration.md", config);
     overlay(document, read_with_includes(fs::absolute(config), {}), {});
   }
   const std::vector<Toml> defined = document.entries("profiles");
-  for (const std::string& name : profiles) {
-    const Toml* profile = find_named(defined, name);
-    if (!profile) refuse("there is no profile '{}'{}", name, suggestion(name, names_of(defined)));
-    profile->allow_only({"params", "tables", "checks", "steps", "engine"});
-    overlay(document, *profile, {});
-  }
+  for (const std::string& name : profiles) apply_profile(document, defined, name, {});
   return document;
 }
 

@@ -80,17 +80,30 @@ Condition condition_of(const Toml& table) {
   return when ? parse_condition(when->text(), when->place) : Condition{};
 }
 
+Binding parse_binding(const Toml& item) {
+  if (item.is_table()) item.allow_only({"value", "when"});
+  return {item.name, template_of(item.is_table() ? item.at("value") : item), condition_of(item)};
+}
+
 std::vector<Binding> parse_bindings(const Toml& step, const char* key) {
   std::vector<Binding> bindings;
   for (const Toml& entry : step.entries(key)) {
     expect_identifier(entry);
-    for (const Toml* item : entry.items()) {
-      if (item->is_table()) item->allow_only({"value", "when"});
-      bindings.push_back({entry.name, template_of(item->is_table() ? item->at("value") : *item),
-                          condition_of(*item)});
-    }
+    for (const Toml* item : entry.items()) bindings.push_back(parse_binding(*item));
   }
   return bindings;
+}
+
+/// For a setting that depends on parameters alone.
+std::string first_that_applies(const Toml& entry, const Workflow& workflow) {
+  for (const Toml* item : entry.items()) {
+    const Binding binding = parse_binding(*item);
+    const auto look_up = [&](const Reference& name) {
+      return workflow.fill({{{name.text, {name}}}, item->place});
+    };
+    if (binding.when.holds(look_up) == true) return workflow.fill(binding.value);
+  }
+  entry.place.refuse("none of the values of '{}' applies", entry.name);
 }
 
 StringMap parse_shell_outputs(const Toml& step) {
@@ -118,7 +131,7 @@ StringMap parse_shell_outputs(const Toml& step) {
 void parse_policies(const Toml& node, const Workflow& workflow, Step& step) {
   static const Strings policies = {"continue", "finish", "terminate", "ignore"};
   for (const Toml& entry : node.children) {
-    const auto text = [&] { return workflow.fill(template_of(entry)); };
+    const auto text = [&] { return first_that_applies(entry, workflow); };
     const auto count = [&](double least) {
       constexpr double kMost = 1e6;
       return std::stoi(typed(entry, text(),

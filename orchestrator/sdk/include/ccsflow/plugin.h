@@ -78,8 +78,9 @@ struct ccsflow_host {
   void (*progress)(const ccsflow_host*, double fraction, uint64_t count, const char* unit);
   void (*metric)(const ccsflow_host*, const char* name, const char* value);
 
-  /* Starts a declared tool with a NULL-terminated argument list. A descriptor of -1 means no input,
-   * or output to the log. Returns a handle, or -1 after logging the error. */
+  /* Starts a declared tool, or as "TOOL:PROGRAM" another program in that tool's environment, with a
+   * NULL-terminated argument list. A descriptor of -1 means no input, or output to the log. Returns
+   * a handle, or -1 after logging the error. */
   int64_t (*start_tool)(const ccsflow_host*, const char* tool, const char* const* arguments,
                         int stdin_fd, int stdout_fd);
   /* Returns the tool's exit status, or 128 plus the signal that ended it. */

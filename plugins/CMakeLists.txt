@@ -2,7 +2,7 @@ file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(plugin_common STATIC ${common_sources})
 target_include_directories(plugin_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(plugin_common PUBLIC
-  ccsflow::sdk PkgConfig::htslib fmt::fmt Boost::headers Threads::Threads ${EDLIB_LIBRARY})
+  ccsflow::sdk PkgConfig::htslib PkgConfig::libarchive fmt::fmt Boost::headers Threads::Threads ${EDLIB_LIBRARY})
 
 # NAME.so from the sources in NAME/. The objects are a library of their own, for the tests.
 function(shipped_plugin name)
@@ -20,9 +20,16 @@ function(shipped_plugin name)
   ccsflow_place(plugin_${name} lib/ccsflow/plugins)
 endfunction()
 
-foreach(name dmr imprinting minimap2 phase reads simulate snv)
+foreach(name clair3 dmr dss imprinting minimap2 pbccs pbmm2 phase reads simulate snv whatshap)
   shipped_plugin(${name})
 endforeach()
+
+# The R script is compiled in, so that the plugin's digest covers it.
+set(script ${PROJECT_SOURCE_DIR}/external_tools/call_dss.R)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+file(READ ${script} dss_script)
+configure_file(dss/dss_script.hpp.in generated/dss_script.hpp @ONLY)
+target_include_directories(plugin_dss SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 shipped_plugin(ccsmeth PkgConfig::libzip PkgConfig::highway ${CMAKE_DL_LIBS})
 
 foreach(version v2 v3)

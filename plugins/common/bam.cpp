@@ -32,6 +32,12 @@ std::string with_header_field(const std::string& line, std::string_view key,
          line.substr(std::min(line.find('\t', start + 1), line.size()));
 }
 
+bool holds_subreads(const Header& header) {
+  return std::ranges::any_of(header_lines(header, "@RG"), [](const std::string& group) {
+    return header_field(group, "DS").find("READTYPE=SUBREAD") != std::string::npos;
+  });
+}
+
 Header parse_header(const std::string& text) {
   Header header(sam_hdr_parse(text.size(), text.c_str()));
   if (!header) throw Refusal("a BAM header is malformed");
@@ -106,7 +112,7 @@ BamWriter::BamWriter(fs::path path, Header header, Purpose purpose, int threads)
   check_write(file_ != nullptr, path_);
   if (threads > 1) hts_set_threads(file_.get(), threads);
   check_write(sam_hdr_write(file_.get(), header_.get()) == 0, path_);
-  if (purpose != Purpose::kResult) return;
+  if (purpose == Purpose::kIntermediate) return;
   bool huge = false;
   for (int contig = 0; contig < sam_hdr_nref(header_.get()); ++contig) {
     huge = huge || sam_hdr_tid2len(header_.get(), contig) >= kLongestClassicIndex;

@@ -20,6 +20,7 @@ std::vector<std::string> header_lines(const Header& header, std::string_view typ
 std::string header_field(std::string_view line, std::string_view key);
 std::string with_header_field(const std::string& line, std::string_view key,
                               const std::string& value);
+bool holds_subreads(const Header& header);
 Header parse_header(const std::string& text);
 /// Adds a @PG line that holds no paths or dates, which would make equal results differ.
 void add_program(const Header& header, const char* stage, const std::string& description);
@@ -59,7 +60,8 @@ class BamReader {
 class BamWriter {
  public:
   /// Intermediates are written fast, and results small and with an index.
-  enum class Purpose { kIntermediate, kResult };
+  /// A file for an outside tool is written fast and with an index.
+  enum class Purpose { kIntermediate, kForTool, kResult };
 
   BamWriter(fs::path path, Header header, Purpose purpose, int threads);
 

@@ -4,6 +4,8 @@
 
 namespace ccsflow::bio {
 
+inline constexpr std::size_t kSortMemory = std::size_t{1} << 30U;
+
 /// Sorts records into an intermediate BAM, through files in `scratch` once they outgrow `memory`.
 class BamSorter {
  public:

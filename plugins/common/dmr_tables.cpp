@@ -5,6 +5,12 @@
 
 namespace ccsflow::bio {
 
+void sort_by_significance(std::vector<SiteTest>& sites) {
+  std::ranges::sort(sites, {}, [](const SiteTest& site) {
+    return std::tie(site.p, site.segment, site.position);
+  });
+}
+
 void write_site_table(const fs::path& path, const std::vector<Segment>& segments,
                       const std::vector<SiteTest>& sites) {
   TextWriter out(path);

@@ -27,6 +27,7 @@ struct Region {
   double area = 0;
 };
 
+void sort_by_significance(std::vector<SiteTest>& sites);
 void write_site_table(const fs::path& path, const std::vector<Segment>& segments,
                       const std::vector<SiteTest>& sites);
 /// Writes the regions in order of falling area.

@@ -18,6 +18,7 @@ struct Group {
   std::string_view skips;  ///< each with its leading comma
   std::size_t stride = 1;
   std::span<const std::uint8_t> likelihoods{};
+  bool whole = false;  ///< it has as many likelihoods as it should
 };
 
 const std::uint8_t* either_tag(const bam1_t& read, const char* current, const char* older) {
@@ -25,6 +26,7 @@ const std::uint8_t* either_tag(const bam1_t& read, const char* current, const ch
   return value ? value : bam_aux_get(&read, older);
 }
 
+/// Where ML and MM differ in length, the groups are still given, and the last takes what is left.
 CallState parse_groups(const bam1_t& read, std::vector<Group>& groups) {
   const std::uint8_t* mm = either_tag(read, "MM", "Mm");
   const std::uint8_t* ml = either_tag(read, "ML", "Ml");
@@ -36,6 +38,7 @@ CallState parse_groups(const bam1_t& read, std::vector<Group>& groups) {
   constexpr std::size_t kArrayHeader = 6;
   std::span<const std::uint8_t> likelihoods;
   if (ml) likelihoods = {ml + kArrayHeader, bam_auxB_len(ml)};
+  bool fits = true;
   for (std::string_view rest = bam_aux2Z(mm); !rest.empty();) {
     const std::string_view text = rest.substr(0, rest.find(';'));
     rest.remove_prefix(std::min(rest.size(), text.size() + 1));
@@ -48,12 +51,14 @@ CallState parse_groups(const bam1_t& read, std::vector<Group>& groups) {
       group.stride = group.codes.size();
     const std::size_t count =
         group.stride * static_cast<std::size_t>(std::ranges::count(group.skips, ','));
-    if (count > likelihoods.size()) return CallState::kMalformed;
-    group.likelihoods = likelihoods.first(count);
-    likelihoods = likelihoods.subspan(count);
+    group.likelihoods =
+        rest.empty() ? likelihoods : likelihoods.first(std::min(count, likelihoods.size()));
+    likelihoods = likelihoods.subspan(group.likelihoods.size());
+    group.whole = group.likelihoods.size() == count;
+    fits = fits && group.whole;
     groups.push_back(group);
   }
-  return likelihoods.empty() ? CallState::kPresent : CallState::kMalformed;
+  return fits ? CallState::kPresent : CallState::kMalformed;
 }
 
 /// Steps through the Cs of the original read, sixteen packed bases at a time.
@@ -148,10 +153,12 @@ CallState read_cpg_calls(const bam1_t& read, ModificationCalls& calls) {
   calls.clear();
   std::vector<Group> groups;
   const CallState state = parse_groups(read, groups);
-  if (state != CallState::kPresent) return state;
+
   const auto group = std::ranges::find_if(
       groups, [](const Group& g) { return g.base_and_strand == "C+" && holds_5mc(g); });
-  if (group == groups.end()) return CallState::kAbsent;
+  if (group == groups.end()) return state == CallState::kPresent ? CallState::kAbsent : state;
+  // Some 6mA callers write too long an ML. That cannot shift a group that comes before theirs.
+  if (state != CallState::kPresent && (group != groups.begin() || !group->whole)) return state;
   if (!decode(read, *group, calls)) {
     calls.clear();
     return CallState::kMalformed;
@@ -179,7 +186,7 @@ void write_cpg_calls(bam1_t& read, std::string_view original_bases, const Modifi
   if (!opposite.empty()) add_group("G-m?", opposite);
 
   std::vector<Group> groups;
-  if (parse_groups(read, groups) != CallState::kPresent) groups.clear();
+  parse_groups(read, groups);
   for (const Group& group : groups) {
     std::string codes(group.codes);
     const std::size_t dropped = codes.find('m');

@@ -32,8 +32,9 @@ const char* describe(CallState state);
 /// with '.' that it is unmethylated.
 CallState read_cpg_calls(const bam1_t& read, ModificationCalls& calls);
 
-/// Replaces the record's 5mC calls, keeping every other modification. Positions are those in
-/// `original_bases`, ascending. `opposite` holds any calls for the other strand alone, at the Gs.
+/// Replaces the record's 5mC calls, keeping every other modification as it was written. Positions
+/// are those in `original_bases`, ascending. `opposite` holds any calls for the other strand alone,
+/// at the Gs.
 void write_cpg_calls(bam1_t& read, std::string_view original_bases, const ModificationCalls& calls,
                      const ModificationCalls& opposite = {});
 

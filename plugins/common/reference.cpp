@@ -69,7 +69,7 @@ void scan_contigs(const fs::path& fasta,
   if (wanted) visit(name, length);
 }
 
-void write_plain_fasta(const fs::path& from, const fs::path& to) {
+void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
   constexpr std::size_t kWidth = 60;
   TextWriter out(to);
   std::set<std::string> names;
@@ -84,20 +84,24 @@ void write_plain_fasta(const fs::path& from, const fs::path& to) {
     }
     pending = std::string(rest);
   };
-  read_fasta(
-      from,
-      [&](const std::string& name, const LineReader& lines) {
-        flush(true);
-        if (!names.insert(name).second) lines.reject_line("there are two contigs named {}", name);
-        out.write(">" + name + "\n");
-        return true;
-      },
-      [&](std::string_view bases, const LineReader& lines) {
-        const auto is_letter = [](char c) { return static_cast<unsigned>((c | 0x20) - 'a') < 26; };
-        if (!std::ranges::all_of(bases, is_letter))
-          lines.reject_line("this is not a line of bases");
-        if (pending.append(bases).size() > 1U << 16U) flush(false);
-      });
+  for (const fs::path& file : from) {
+    read_fasta(
+        file,
+        [&](const std::string& name, const LineReader& lines) {
+          flush(true);
+          if (!names.insert(name).second) lines.reject_line("there are two contigs named {}", name);
+          out.write(">" + name + "\n");
+          return true;
+        },
+        [&](std::string_view bases, const LineReader& lines) {
+          const auto is_letter = [](char c) {
+            return static_cast<unsigned>((c | 0x20) - 'a') < 26;
+          };
+          if (!std::ranges::all_of(bases, is_letter))
+            lines.reject_line("this is not a line of bases");
+          if (pending.append(bases).size() > 1U << 16U) flush(false);
+        });
+  }
   flush(true);
   out.close();
   check_write(fai_build(to.c_str()) == 0, to.string() + ".fai");
@@ -107,7 +111,7 @@ Reference::Reference(const fs::path& fasta, const fs::path& scratch) : path_(fas
   if (has_current(fasta, ".fai")) index_.reset(fai_load3(fasta.c_str(), nullptr, nullptr, 0));
   if (index_) return;
   indexed_path_ = scratch / "reference.fa";
-  write_plain_fasta(fasta, indexed_path_);
+  write_plain_fasta({fasta}, indexed_path_);
   index_.reset(fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0));
   if (!index_) reject(fasta, "it cannot be indexed");
 }

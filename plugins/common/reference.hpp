@@ -13,8 +13,8 @@ namespace ccsflow::bio {
 void scan_contigs(const fs::path& fasta,
                   const std::function<bool(const std::string&, hts_pos_t)>& visit);
 
-/// Writes any FASTA as plain, upper-case, evenly wrapped text with an index beside it.
-void write_plain_fasta(const fs::path& from, const fs::path& to);
+/// Writes FASTA files as one plain, upper-case, evenly wrapped text with an index beside it.
+void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to);
 
 class Reference {
  public:

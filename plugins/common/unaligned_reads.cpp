@@ -9,7 +9,7 @@ UnalignedReads::UnalignedReads(const fs::path& path, const std::string& batch,
     : reader_(path, 1, batch) {
   std::vector<std::string> groups = header_lines(reader_.header(), "@RG");
   if (groups.empty()) {
-    added_group_ = "default";
+    added_group_ = "00000001";  // PacBio's tools read an ID as eight hexadecimal digits
     groups.push_back("@RG\tID:" + added_group_ + "\tPL:PACBIO\tDS:READTYPE=CCS");
   }
   for (const std::string& line : groups)
@@ -40,6 +40,18 @@ Record UnalignedReads::next() {
                                                          : placed_copy(*read, flag);
   }
   return nullptr;
+}
+
+Header aligned_header(const Reference& reference, const UnalignedReads& reads, const char* stage,
+                      const std::string& description) {
+  std::string text = "@HD\tVN:1.6\tSO:coordinate\n";
+  for (int contig = 0; contig < reference.contig_count(); ++contig) {
+    const std::string name = reference.contig_name(contig);
+    text += fmt::format("@SQ\tSN:{}\tLN:{}\n", name, reference.contig_length(name));
+  }
+  Header header = parse_header(text + reads.header_text());
+  add_program(header, stage, description);
+  return header;
 }
 
 }  // namespace ccsflow::bio

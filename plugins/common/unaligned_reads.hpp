@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/bam.hpp"
+#include "common/reference.hpp"
 
 namespace ccsflow::bio {
 
@@ -25,5 +25,9 @@ class UnalignedReads {
   std::string added_group_;
   SkipCounts skipped_;
 };
+
+/// The header for these reads once they are aligned and sorted.
+Header aligned_header(const Reference& reference, const UnalignedReads& reads, const char* stage,
+                      const std::string& description);
 
 }  // namespace ccsflow::bio

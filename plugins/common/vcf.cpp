@@ -46,10 +46,14 @@ std::optional<std::array<std::int32_t, 2>> VcfReader::genotype() const {
   return std::array{alleles[0], alleles[1]};
 }
 
+bool VcfReader::passed() const {
+  std::string pass = "PASS";
+  return bcf_has_filter(header(), record_.get(), pass.data()) == 1;
+}
+
 std::optional<HetSite> VcfReader::het_site() const {
   const auto alleles = genotype();
-  std::array<char, 5> pass{"PASS"};
-  if (!alleles || bcf_has_filter(header(), record_.get(), pass.data()) != 1) return std::nullopt;
+  if (!alleles || !passed()) return std::nullopt;
   HetSite site{record_->pos, {}, std::nullopt};
   for (const std::size_t i : {0U, 1U}) {
     const std::string_view allele = record_->d.allele[bcf_gt_allele(alleles->at(i))];
@@ -107,6 +111,15 @@ void VcfWriter::close() {
               path_.string() + ".tbi");
 }
 
+VcfHeader renamed_header(bcf_hdr_t* header, const std::string& sample) {
+  VcfHeader copy(bcf_hdr_subset(header, 0, nullptr, nullptr));
+  if (!copy || bcf_hdr_add_sample(copy.get(), sample.c_str()) != 0 ||
+      bcf_hdr_sync(copy.get()) != 0) {
+    throw Refusal("the sample's name is not allowed in VCF");
+  }
+  return copy;
+}
+
 VcfHeader make_vcf_header(const std::string& sample, const std::vector<std::string>& lines) {
   VcfHeader header(bcf_hdr_init("w"));
   bool valid =
@@ -114,11 +127,9 @@ VcfHeader make_vcf_header(const std::string& sample, const std::vector<std::stri
                      R"(##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">)") == 0;
   for (const std::string& line : lines)
     valid = valid && bcf_hdr_append(header.get(), line.c_str()) == 0;
-  if (!valid || bcf_hdr_add_sample(header.get(), sample.c_str()) != 0 ||
-      bcf_hdr_sync(header.get()) != 0) {
-    throw Refusal("a contig's or the sample's name is not allowed in VCF");
-  }
-  return header;
+  if (!valid || bcf_hdr_sync(header.get()) != 0)
+    throw Refusal("a contig's name is not allowed in VCF");
+  return renamed_header(header.get(), sample);
 }
 
 }  // namespace ccsflow::bio

@@ -34,6 +34,7 @@ class VcfReader {
   std::string contig() const { return bcf_seqname_safe(header(), record_.get()); }
   /// The sample's genotype as htslib encodes it, if it has two alleles.
   std::optional<std::array<std::int32_t, 2>> genotype() const;
+  bool passed() const;
   std::optional<HetSite> het_site() const;
 
  private:
@@ -66,6 +67,11 @@ class VcfWriter {
 
 /// A header for one sample, with GT defined and the further `lines`.
 VcfHeader make_vcf_header(const std::string& sample, const std::vector<std::string>& lines);
+/// A copy of a one-sample header with another name for the sample.
+VcfHeader renamed_header(bcf_hdr_t* header, const std::string& sample);
+inline std::string contig_line(const std::string& name, std::int64_t length) {
+  return fmt::format("##contig=<ID={},length={}>", name, length);
+}
 inline constexpr const char* kPhaseSetLine =
     R"(##FORMAT=<ID=PS,Number=1,Type=Integer,Description="Phase set">)";
 

@@ -15,9 +15,7 @@ using namespace bio;
 /// Sorts the significant sites by p-value and gives them Benjamini and Hochberg's FDR over all
 /// tests.
 void add_fdr(std::vector<SiteTest>& significant, std::vector<double> other_ps) {
-  std::ranges::sort(significant, {}, [](const SiteTest& site) {
-    return std::tie(site.p, site.segment, site.position);
-  });
+  sort_by_significance(significant);
   std::ranges::sort(other_ps);
   const std::size_t tests = significant.size() + other_ps.size();
   double bound = 1;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/bedmethyl.hpp"
+#include "common/genome_files.hpp"
 #include "common/interfaces.hpp"
 #include "common/reference.hpp"
 #include "imprinting/intervals.hpp"
@@ -74,11 +75,22 @@ void report(const Context& context) {
   context.metric("measured intervals", measured);
 }
 
-std::string published_list(const fs::path& reference) {
+template <typename Visit>
+void scan_genome(const Context& context, const Visit& visit) {
+  bool more = true;
+  for (const fs::path& fasta : genome_files(context.input("reference"), context.scratch())) {
+    if (more)
+      scan_contigs(fasta, [&](const std::string& name, hts_pos_t length) {
+        return more = visit(name, length);
+      });
+  }
+}
+
+std::string published_list(const Context& context) {
   static const std::map<hts_pos_t, std::string> by_first_chromosome = {
       {248'956'422, "asset:imprinted_grch38"}, {248'387'328, "asset:imprinted_chm13"}};
   std::string list;
-  scan_contigs(reference, [&](const std::string& name, hts_pos_t length) {
+  scan_genome(context, [&](const std::string& name, hts_pos_t length) {
     if (without_chr(name) != "1") return true;
     if (by_first_chromosome.contains(length)) list = by_first_chromosome.at(length);
     return false;
@@ -90,7 +102,7 @@ void choose(const Context& context) {
   const fs::path reference = context.input("reference");
   const auto given = context.optional_input("regions");
   if (!given) {
-    const std::string list = published_list(reference);
+    const std::string list = published_list(context);
     if (list.empty())
       context.note(
           "The genome is neither GRCh38 nor CHM13, so an imprinting report needs "
@@ -101,7 +113,7 @@ void choose(const Context& context) {
   for (const Interval& interval : read_intervals(*given))
     contigs.emplace(without_chr(interval.contig));
   bool matched = false;
-  scan_contigs(reference, [&](const std::string& name, hts_pos_t) {
+  scan_genome(context, [&](const std::string& name, hts_pos_t) {
     return !(matched = contigs.contains(without_chr(name)));
   });
   if (!matched) reject(*given, "none of its intervals is on a contig of {}", reference.string());

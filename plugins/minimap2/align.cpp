@@ -20,8 +20,6 @@ namespace {
 
 using namespace bio;
 
-constexpr std::size_t kSortMemory = std::size_t{1} << 30U;
-
 std::vector<std::string> common_arguments(const Context& context) {
   // An index in several parts would give each read a best hit in each.
   return {"-x", context.text("preset"), "-I", "1000G", "-t", std::to_string(context.threads())};
@@ -157,18 +155,6 @@ class Collector {
   std::uint64_t unmapped_ = 0;
 };
 
-Header aligned_header(const Reference& reference, const UnalignedReads& reads,
-                      const std::string& preset) {
-  std::string text = "@HD\tVN:1.6\tSO:coordinate\n";
-  for (int contig = 0; contig < reference.contig_count(); ++contig) {
-    const std::string name = reference.contig_name(contig);
-    text += fmt::format("@SQ\tSN:{}\tLN:{}\n", name, reference.contig_length(name));
-  }
-  Header header = parse_header(text + reads.header_text());
-  add_program(header, "minimap2.align", "minimap2 -x " + preset);
-  return header;
-}
-
 }  // namespace
 
 void build_index(const Context& context) {
@@ -180,7 +166,8 @@ void build_index(const Context& context) {
 void align(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
   UnalignedReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
-  const Header header = aligned_header(reference, reads, context.text("preset"));
+  const Header header =
+      aligned_header(reference, reads, "minimap2.align", "minimap2 -x " + context.text("preset"));
 
   std::vector<std::string> arguments = common_arguments(context);
   arguments.insert(arguments.end(),

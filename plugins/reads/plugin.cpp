@@ -1,6 +1,7 @@
 // Preparing reads and the reference for the other stages.
 
 #include "ccsflow/plugin.hpp"
+#include "common/genome_files.hpp"
 #include "common/reference.hpp"
 #include "common/text_file.hpp"
 
@@ -51,7 +52,8 @@ void merge(const Context& context) {
 }
 
 void prepare_reference(const Context& context) {
-  write_plain_fasta(context.input("reference"), context.output("fasta"));
+  write_plain_fasta(genome_files(context.input("reference"), context.scratch()),
+                    context.output("fasta"));
 }
 
 }  // namespace
@@ -71,7 +73,8 @@ CCSFLOW_PLUGIN(
           .run = merge},
     Stage{.name = "reference",
           .help = "Write a reference as plain, upper-case, indexed FASTA",
-          .inputs = {file("reference", "FASTA, which may be gzipped")},
+          .inputs = {file("reference",
+                          "FASTA, which may be gzipped, or a folder or tar archive of them")},
           .outputs = {{"fasta", "reference.fa", "With its .fai"}},
           .run = prepare_reference})
 

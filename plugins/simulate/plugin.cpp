@@ -17,8 +17,7 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
   std::vector<std::string> lines;
   lines.reserve(genome.size());
   for (const Chromosome& chromosome : genome)
-    lines.push_back(
-        fmt::format("##contig=<ID={},length={}>", chromosome.name, chromosome.reference.size()));
+    lines.push_back(contig_line(chromosome.name, std::ssize(chromosome.reference)));
   const VcfHeader header = make_vcf_header("simulated", lines);
   VcfWriter vcf(context.output("vcf"), header.get());
   TextWriter fasta(context.output("reference"));

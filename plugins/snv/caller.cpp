@@ -108,6 +108,12 @@ void ContigCaller::call_site(hts_pos_t position, const std::array<int, 16>& coun
   for (int& allele : variant.genotype.alleles) {
     const auto index = static_cast<std::size_t>(allele);
     if (depths[index] < kLeastPassingShare * observed) variant.filter = "Imbalance";
+    // In a repeat, realignment can slide a neighbour's variant onto a site that few reads have it
+    // at.
+    if (index > 0 &&
+        2 * counts.at(seq_nt16_table[static_cast<unsigned char>(alleles[index])]) < depths[index]) {
+      variant.filter = "Shifted";
+    }
     if (variant.alleles.find(alleles[index]) == std::string::npos) {
       variant.alleles += alleles[index];
       variant.depths.push_back(depths[index]);

@@ -13,12 +13,12 @@ VcfHeader header_for(const SortedReads& reads, const std::string& sample) {
       "##source=ccsflow snv.call",
       R"(##FILTER=<ID=LowQual,Description="Weak evidence, or most reads show no clear allele">)",
       R"(##FILTER=<ID=Imbalance,Description="One allele is in too few reads for a diploid genome">)",
+      R"(##FILTER=<ID=Shifted,Description="Most reads show the allele only when realigned">)",
       R"(##FORMAT=<ID=GQ,Number=1,Type=Integer,Description="Genotype quality">)",
       R"(##FORMAT=<ID=DP,Number=1,Type=Integer,Description="Reads that span the site">)",
       R"(##FORMAT=<ID=AD,Number=R,Type=Integer,Description="Reads that show each allele">)"};
   for (int contig = 0; contig < reads.contig_count(); ++contig) {
-    lines.push_back(fmt::format("##contig=<ID={},length={}>", reads.contig_name(contig),
-                                reads.contig_length(contig)));
+    lines.push_back(contig_line(reads.contig_name(contig), reads.contig_length(contig)));
   }
   return make_vcf_header(sample, lines);
 }

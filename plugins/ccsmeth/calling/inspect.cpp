@@ -8,6 +8,7 @@
 #include "ccsmeth/model/torch_backend.hpp"
 #include "ccsmeth/sites/options.hpp"
 #include "ccsmeth/stages.hpp"
+#include "common/instrument.hpp"
 #include "common/modifications.hpp"
 #include "common/read_sample.hpp"
 
@@ -16,19 +17,9 @@ namespace {
 
 using namespace bio;
 
-constexpr const char* kTrainedInstrument = "Sequel II";
-
-std::string instrument_of_movie(std::string_view name) {
-  const std::string_view serial = name.substr(0, name.find('_'));
-  if (serial.starts_with("m84")) return "Revio";
-  if (serial.starts_with("m21")) return "Vega";
-  if (serial.starts_with("m54"))
-    return serial.ends_with('U') ? kTrainedInstrument : "Sequel";  // U: upgraded
-  return serial.starts_with("m64") ? kTrainedInstrument : "";
-}
+constexpr const char* kTrainedInstrument = kSequel2;
 
 struct Survey {
-  std::set<std::string> instruments;
   bool subreads = false;
   std::uint64_t reads = 0;
   std::uint64_t with_kinetics = 0;
@@ -39,16 +30,11 @@ struct Survey {
 Survey survey(const fs::path& bam) {
   constexpr int kPlaces = 8;
   constexpr std::uint64_t kReadsAtEach = 25;
-  static const std::map<std::string, std::string> platforms = {{"SEQUEL", "Sequel"},
-                                                               {"SEQUELII", kTrainedInstrument},
-                                                               {"SEQUELIIE", kTrainedInstrument},
-                                                               {"REVIO", "Revio"},
-                                                               {"VEGA", "Vega"}};
   Survey found;
   ModificationCalls calls;
   sample_reads(bam, kPlaces, [&](const bam1_t& read, int place) {
     if (!is_primary(read)) return true;
-    found.instruments.insert(instrument_of_movie(name_of(read)));
+
     const char* problem = kinetics_problem(read);
     if (problem) found.problems.add(problem);
     found.with_kinetics += problem ? 0 : 1;
@@ -56,19 +42,7 @@ Survey survey(const fs::path& bam) {
         read_cpg_calls(read, calls) == CallState::kPresent && !calls.empty() ? 1 : 0;
     return ++found.reads < kReadsAtEach * static_cast<std::uint64_t>(place + 1);
   });
-  // Movie names come first: aligners have been known to make up a read group's platform.
-  found.instruments.erase("");
-  const bool named = !found.instruments.empty();
-  for (const std::string& group : header_lines(BamReader(bam).header(), "@RG")) {
-    found.subreads =
-        found.subreads || header_field(group, "DS").find("READTYPE=SUBREAD") != std::string::npos;
-    const auto platform = platforms.find(header_field(group, "PM"));
-    if (!named)
-      found.instruments.insert(platform == platforms.end()
-                                   ? instrument_of_movie(header_field(group, "PU"))
-                                   : platform->second);
-  }
-  found.instruments.erase("");
+  found.subreads = holds_subreads(BamReader(bam).header());
   return found;
 }
 
@@ -129,8 +103,9 @@ const char* choose_route(const Context& context, const fs::path& bam, const Surv
 void inspect(const Context& context) {
   const fs::path bam = context.input("reads");
   const Survey found = survey(bam);
+  const std::set<std::string> instruments = instruments_of(bam);
   const std::string instrument =
-      found.instruments.empty() ? "unknown" : fmt::to_string(fmt::join(found.instruments, " and "));
+      instruments.empty() ? "unknown" : fmt::to_string(fmt::join(instruments, " and "));
   context.metric("route", choose_route(context, bam, found, instrument));
   context.metric("instrument", instrument);
 }

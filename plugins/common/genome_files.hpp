@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "common/error.hpp"
+
+namespace ccsflow::bio {
+
+/// The FASTA files of a genome that is one file, a folder, or a tar archive, in order of name.
+/// An archive is unpacked into `scratch`.
+std::vector<fs::path> genome_files(const fs::path& genome, const fs::path& scratch);
+
+}  // namespace ccsflow::bio

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(ccsflow VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Haplotype-resolved CpG methylation from long reads")
 
-option(CCSFLOW_TESTS "Build the tests and benchmarks" ON)
+option(CCSFLOW_TESTS "Build the tests" OFF)
 option(CCSFLOW_WERROR "Treat compiler warnings as errors" OFF)
 set(CCSFLOW_SANITIZE "" CACHE STRING "A list for -fsanitize, such as address,undefined")
 

@@ -1,0 +1,22 @@
+# The SDK as a CMake package, and the .deb. packaging/make-tarball makes the relocatable archive.
+
+include(CMakePackageConfigHelpers)
+set(package lib/cmake/ccsflow)
+install(DIRECTORY orchestrator/sdk/include/ DESTINATION include)
+install(TARGETS ccsflow_sdk EXPORT sdk)
+install(EXPORT sdk NAMESPACE ccsflow:: DESTINATION ${package} FILE ccsflowTargets.cmake)
+export(EXPORT sdk NAMESPACE ccsflow:: FILE ${package}/ccsflowTargets.cmake)
+write_basic_package_version_file(${package}/ccsflowConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/${package}/ccsflowConfigVersion.cmake DESTINATION ${package})
+ccsflow_data_file(cmake/ccsflowConfig.cmake ${package}/ccsflowConfig.cmake)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/ccsflow)
+install(DIRECTORY docs DESTINATION share/doc/ccsflow)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The ccsflow authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "${PROJECT_DESCRIPTION}")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "minimap2 (>= 2.19), libopenblas0-openmp, ca-certificates")
+include(CPack)

@@ -1,0 +1,15 @@
+# Whether the student changes the results of a simulated sample.
+# shellcheck source=tests/benchmarks/common.bash
+source "$(dirname "$0")/common.bash"
+
+ccsflow run demo_data --outdir . &> log
+ccsflow stage ccsmeth.distill --reads ccsflow_simulated_sample.bam --model ccsmeth_cm_model.ckpt --cpgs 40000 --epochs 10 2>&1 |
+  grep -E '^(agreement with|teacher)'
+printf 'include = "demo"\nsteps.distill.when = "false"\nsteps.call_mods.in.student = "model.student"\n' > student.toml
+ccsflow run demo --precision exact --outdir exact &> log
+ccsflow run student.toml --outdir student 2>&1 | grep -o 'path: .*'
+
+paste {exact,student}/demo/mods_freq/*.all.bed | awk '
+  $2 != $13 { exit 1 } { x += $11; y += $22; xx += $11^2; yy += $22^2; xy += $11 * $22 }
+  END { printf "site frequencies: r = %.5f on %d sites\n", (NR * xy - x * y) / sqrt((NR * xx - x^2) * (NR * yy - y^2)), NR }'
+grep regions {exact,student}/recovered.txt

@@ -16,6 +16,7 @@ CpgSample sample_cpgs(const std::filesystem::path& bam, std::size_t wanted) {
   constexpr std::size_t kMostBarrenReads = 1000;
   const auto places = static_cast<int>(std::clamp<std::size_t>(wanted / 32, 1, 512));
   CpgSample sample;
+  sample.windows.reserve(2 * wanted);
   std::mt19937_64 random(1);
   std::vector<Window> windows;
   std::size_t seen = 0;

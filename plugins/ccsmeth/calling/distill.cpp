@@ -15,13 +15,14 @@ namespace {
 
 constexpr std::size_t kMostHeldBack = 20'000;
 constexpr std::size_t kLeastHeldBack = 200;
-constexpr std::size_t kMostCopies = 4;  // of the real windows, in all, after augmentation
+constexpr std::size_t kMostCopies = 6;  // of the real windows, in all, after augmentation
 
 /// Splits by read, so that nothing of a held-back read is trained on.
 std::pair<CpgSample, CpgSample> hold_back(const CpgSample& sample) {
   const auto every =
       static_cast<std::uint32_t>(std::max<std::size_t>(6, sample.size() / kMostHeldBack));
   std::pair<CpgSample, CpgSample> parts;
+  parts.first.windows.reserve(sample.windows.capacity());
   for (std::size_t cpg = 0; cpg < sample.size(); ++cpg)
     (sample.reads[cpg] % every == 1 ? parts.second : parts.first).add(sample, cpg);
   return parts;
@@ -44,10 +45,10 @@ void augment(std::vector<Window>& windows, std::size_t wanted, std::mt19937_64& 
 Weights fit(const Context& context, const std::vector<Window>& windows,
             const std::vector<Terms>& labels, std::size_t epochs, std::mt19937_64& random) {
   constexpr std::size_t kBatch = 256;
-  constexpr double kPeakRate = 3e-3;
+  constexpr double kPeakRate = 6e-3;
   constexpr double kWarmUp = 0.03;
-  const auto trainer = torch_backend(false).trainer(random_weights(student_shapes(), 1),
-                                                    {.threads = context.threads()});
+  const auto trainer = torch_backend(false).trainer(
+      random_weights(student_shapes(), 1), {.threads = context.threads(), .weight_decay = 0.05});
   std::vector<std::size_t> order(windows.size());
   std::iota(order.begin(), order.end(), 0);
   for (std::size_t epoch = 0; epoch < epochs; ++epoch) {

@@ -15,10 +15,16 @@ struct LayerSize {
   std::int64_t kernel;
   std::int64_t outputs;  ///< whole panels, but for the last layer
 };
-constexpr std::array<LayerSize, 5> kLayers = {{{5, 48}, {5, 48}, {13, 96}, {1, 96}, {1, 2}}};
+constexpr std::array<LayerSize, 5> kLayers = {{{5, 72}, {5, 72}, {13, 96}, {1, 96}, {1, 2}}};
 
-/// Kinetics have a long upper tail, which the teacher's gates flatten too.
-float squash(float z) { return z / (1 + 0.25F * std::abs(z)); }
+/// Kinetics crowd just below their mean and have a long upper tail, so each is given at three
+/// scales.
+void spread_kinetic(float z, float* features) {
+  const float fine = std::clamp(2 * z + 1, -3.0F, 3.0F);
+  features[0] = fine * (27 + fine * fine) / (27 + 9 * fine * fine);  // close to tanh
+  features[1] = z / (1 + 0.25F * std::abs(z));
+  features[2] = z / 4;
+}
 
 class StudentScorer final : public Scorer {
  public:
@@ -79,10 +85,10 @@ StudentInput student_input(const Window& window) {
     float* features = &input[i * kStudentFeatures];
     features[static_cast<int>(base[0])] =
         1;  // "other" lands on the next feature, and is overwritten
-    features[4] = squash(base[1]);
-    features[5] = squash(base[2]);
-    features[6] = log_passes - 1;
-    features[7] = 1 / passes;
+    spread_kinetic(base[1], features + 4);
+    spread_kinetic(base[2], features + 7);
+    features[10] = log_passes - 1;
+    features[11] = 1 / passes;
   }
   return input;
 }
@@ -93,7 +99,7 @@ std::map<std::string, std::vector<std::int64_t>> student_shapes() {
   for (std::size_t layer = 0; layer < kLayers.size(); ++layer) {
     const auto [kernel, outputs] = kLayers.at(layer);
     shapes[fmt::format("layer{}.weight", layer)] = {outputs,
-                                                    kernel * std::exchange(inputs, outputs)};
+                                                    kernel * std::exchange(inputs, outputs / 2)};
     shapes[fmt::format("layer{}.bias", layer)] = {outputs};
   }
   return shapes;
@@ -104,7 +110,7 @@ double student_multiply_adds() {
   std::int64_t steps = kWindowBases;
   std::int64_t inputs = kStudentFeatures;
   for (const auto [kernel, outputs] : kLayers)
-    total += (steps -= kernel - 1) * kernel * std::exchange(inputs, outputs) * outputs;
+    total += (steps -= kernel - 1) * kernel * std::exchange(inputs, outputs / 2) * outputs;
   return static_cast<double>(total);
 }
 

@@ -20,7 +20,7 @@ struct Student {
   Agreement high_pass{};
 };
 
-inline constexpr std::size_t kStudentFeatures = 8;
+inline constexpr std::size_t kStudentFeatures = 12;
 using StudentInput = std::array<float, kWindowBases * kStudentFeatures>;
 
 StudentInput student_input(const Window& window);

@@ -234,6 +234,19 @@ void run_direction(const PackedGru::Direction& gru, size_t direction, size_t til
   }
 }
 
+/// Multiplies the first half of one tile's features by the sigmoid of the second, in place.
+Sequence gate(const Sequence& in) {
+  const size_t half = in.features / 2 * kTile;
+  for (size_t step = 0; step < in.steps; ++step) {
+    const float* x = in.at(0, step).values;
+    for (size_t i = 0; i < half; i += kLanes) {
+      hn::Store(hn::Load(kFloats, x + i) * sigmoid_of(hn::Load(kFloats, x + half + i)), kFloats,
+                in.values + step * half + i);
+    }
+  }
+  return {in.values, nullptr, in.steps, in.features / 2};
+}
+
 /// Attention over one tile's outputs, and the last layer.
 void attend(const PackedGru& network, const Sequence& outputs, size_t tile,
             std::span<Terms> terms) {
@@ -330,8 +343,7 @@ void convolutions(const PackedConvolutions& network, const float* inputs, std::s
     for (size_t layer = 0; layer < network.layers.size(); ++layer) {
       const auto& [matrix, kernel] = network.layers[layer];
       Sequence out{nullptr, nullptr, in.steps - kernel + 1, matrix.panels * kPanelRows};
-      const size_t size = out.steps * out.features * kTile;
-      out.values = buffers.at(layer % 2).get(size);
+      out.values = buffers.at(layer % 2).get(out.steps * out.features * kTile);
       // A kernel's inputs lie one after another, so a convolution is a product at each step.
       for (size_t step = 0; step < out.steps; ++step) {
         for (size_t panel = 0; panel < matrix.panels; ++panel) {
@@ -339,10 +351,7 @@ void convolutions(const PackedConvolutions& network, const float* inputs, std::s
                    out.values + out.place(0, step, panel * kPanelRows));
         }
       }
-      for (size_t i = 0; i < size && layer + 1 < network.layers.size(); i += kLanes) {
-        hn::Store(hn::ZeroIfNegative(hn::Load(kFloats, out.values + i)), kFloats, out.values + i);
-      }
-      in = out;
+      in = layer + 1 < network.layers.size() ? gate(out) : out;
     }
     gather_terms(in.values, tile, terms);
   }

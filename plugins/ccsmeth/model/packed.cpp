@@ -130,7 +130,7 @@ PackedConvolutions pack_convolutions(const Weights& weights, Index steps, Index 
              [&](Index row, Index column) { return element(weight, row, column); },
              [&](Index row) { return element(weights.at(name + ".bias"), row, 0); }),
          columns / inputs});
-    inputs = static_cast<Index>(weight.shape[0]);
+    inputs = static_cast<Index>(weight.shape[0]) / 2;
   }
   return network;
 }

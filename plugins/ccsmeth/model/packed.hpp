@@ -47,7 +47,7 @@ struct PackedGru {
   Matrix head{};
 };
 
-/// Convolutions without padding, with ReLU between them, down to a single position.
+/// Convolutions without padding, with gated linear units between them, down to a single position.
 struct PackedConvolutions {
   struct Layer {
     Matrix matrix;

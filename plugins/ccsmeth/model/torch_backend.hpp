@@ -23,6 +23,7 @@ struct TrainerSettings {
   bool noisy_start = false;
   bool gpu = false;
   int threads = 1;
+  double weight_decay = 0;
 };
 
 /// Adam. On the CPU, its results do not depend on the number of threads.

@@ -125,7 +125,8 @@ void Pileup::emit_before(hts_pos_t limit) {
     site.reverse = place % 2 != 0;
     site.phase_set = kNoPhaseSet;
     for (auto& calls : site.calls) calls.clear();
-    const std::int64_t set = one_set && !spans_.empty() ? spans_[0].phase_set : leading_set(site.position);
+    const std::int64_t set =
+        one_set && !spans_.empty() ? spans_[0].phase_set : leading_set(site.position);
     for (; call != calls_.end() && call->place == place; ++call) {
       site.calls[0].push_back(call->likelihood);
       if (call->haplotype == 0 || call->phase_set != set) continue;

@@ -104,8 +104,9 @@ class AdamTrainer final : public Trainer {
       const at::Tensor& square = moments_["adam.square." + name]
                                      .mul_(kSquareDecay)
                                      .addcmul_(gradient, gradient, 1 - kSquareDecay);
-      value.addcdiv_(mean, (square / (1 - std::pow(kSquareDecay, steps))).sqrt_().add_(1e-8),
-                     -learning_rate / (1 - std::pow(kMeanDecay, steps)));
+      value.mul_(1 - learning_rate * settings_.weight_decay)
+          .addcdiv_(mean, (square / (1 - std::pow(kSquareDecay, steps))).sqrt_().add_(1e-8),
+                    -learning_rate / (1 - std::pow(kMeanDecay, steps)));
     }
   }
 

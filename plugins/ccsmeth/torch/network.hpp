@@ -70,9 +70,8 @@ inline at::Tensor student_outputs(const Parameters& p, at::Tensor x) {
   for (int layer = 0; p.count("layer" + std::to_string(layer) + ".weight") > 0; ++layer) {
     const std::string name = "layer" + std::to_string(layer);
     const at::Tensor& weight = p.at(name + ".weight");
-    const std::int64_t width = x.size(2);
-    const at::Tensor patches =
-        (layer > 0 ? at::relu(x) : x).flatten(1).unfold(1, weight.size(1), width);
+    if (layer > 0) x = at::glu(x);
+    const at::Tensor patches = x.flatten(1).unfold(1, weight.size(1), x.size(2));
     x = at::addmm(p.at(name + ".bias"), patches.reshape({-1, weight.size(1)}), weight.t())
             .view({x.size(0), -1, weight.size(0)});
   }

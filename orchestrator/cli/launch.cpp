@@ -14,6 +14,7 @@ Launchpad::Launchpad(const Request& request)
     }
     forced_steps.insert(step);
   }
+  if (request.slurm) slurm::query_limits(*request.slurm);  // refuses an unknown partition
   rehearse(request);
 }
 
@@ -76,8 +77,9 @@ void Launchpad::rehearse(const Request& request) {
 void Launchpad::hash_inputs(Cache& cache) {
   constexpr std::uint64_t kWorthMentioning = 1U << 30U;
   cache.hash_inputs(inputs_, [&](std::uint64_t bytes) {
-    if (bytes >= kWorthMentioning)
-      display.note(fmt::format("Hashing {} of new or touched input", format_bytes(bytes)));
+    if (bytes < kWorthMentioning) return;
+    display.note(fmt::format("Hashing {} of new or touched input", format_bytes(bytes)));
+    cache.work().database().try_commit();  // so that 'log' shows the run meanwhile
   });
   for (const std::string& path : inputs_) contents.inputs[path] = cache.input(path);
 }

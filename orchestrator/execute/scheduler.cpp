@@ -115,8 +115,10 @@ TaskRow& Scheduler::new_row(TaskId id, const char* status) {
 void Scheduler::record_settled(TaskId id) {
   const Task& task = resolver_->graph().task(id);
   const TaskState state = resolver_->state(id);
-  if (state == TaskState::kPending) return;
-  if (state != TaskState::kCached && state != TaskState::kDone) return publisher_.withdraw(task);
+  if (state != TaskState::kCached && state != TaskState::kDone) {
+    if (state != TaskState::kPending && !resolver_->has_result(id)) publisher_.withdraw(task);
+    return;
+  }
   publisher_.publish(task, resolver_->key(id), resolver_->result(id));
   const auto latest = latest_rows_.find(task.name);
   if (latest != latest_rows_.end() && summary_.tasks[latest->second].key == resolver_->key(id))

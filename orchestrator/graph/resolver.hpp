@@ -65,6 +65,7 @@ class Resolver {
   /// Empty until the task's inputs are known.
   std::string key(TaskId id) const { return tasks_[id].entry ? tasks_[id].entry->key : ""; }
   std::string reason(TaskId id) const { return tasks_[id].entry ? tasks_[id].entry->reason : ""; }
+  bool has_result(TaskId id) const { return tasks_[id].entry && tasks_[id].entry->result; }
   const Record& result(TaskId id) const { return tasks_[id].entry->result.value(); }
   std::vector<InputFile> files(ListId list) const;
 

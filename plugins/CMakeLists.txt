@@ -30,6 +30,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
 file(READ ${script} dss_script)
 configure_file(dss/dss_script.hpp.in generated/dss_script.hpp @ONLY)
 target_include_directories(plugin_dss SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+shipped_plugin(shards ${BIGWIG_LIBRARY} CURL::libcurl ZLIB::ZLIB)
 shipped_plugin(ccsmeth PkgConfig::libzip PkgConfig::highway ${CMAKE_DL_LIBS})
 
 foreach(version v2 v3)

@@ -80,13 +80,11 @@ void call(const Context& context) {
         "Clair3 cannot work in a folder whose path has spaces or shell characters; choose another "
         "work folder");
   }
+  auto [reference, reads] = AlignedSample(context, context.text("shard"));
   const std::string model = find_model(context);
-  SortedReads reads(context.inputs("reads"), context.threads());
-  const Reference reference(context.input("reference"), context.scratch());
-  reference.expect_matching(reads);
   const std::vector<bool> wanted = contigs_to_call(reads, context);
   const fs::path bam = context.scratch() / "reads.bam";
-  BamWriter merged(bam, reads.header(), BamWriter::Purpose::kForTool, context.threads());
+  BamWriter merged(bam, reads.header(), BamWriter::Purpose::kIndexed, context.threads());
   while (const Record read = reads.next()) merged.write(*read);
   merged.close();
 
@@ -128,6 +126,7 @@ void check(const Context& context) {
   const bool own_folder = here.is_absolute() && fs::is_directory(here);
   if (own_folder && !fs::exists(here / "pileup.index") && !fs::exists(here / "pileup.pt"))
     reject(here, "it holds no Clair3 model");
+  prepare_for_cram(context);
   if (!own_folder) find_model(context);
   context.metric("folder", own_folder ? here.string() : "");
   context.metric("name", own_folder ? "" : model);
@@ -139,7 +138,7 @@ CCSFLOW_PLUGIN("Variant calling with Clair3",
                with_model(variant_stage("Call variants", {kTool}, call)),
                with_model({.name = "check",
                            .help = "Make sure that Clair3 has a model for these reads",
-                           .inputs = {files("reads", "BAM")},
+                           .inputs = {files("reads", "BAM or CRAM"), kCramReferenceInput},
                            .tools = {kTool},
                            .run = check}))
 

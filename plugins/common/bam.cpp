@@ -1,12 +1,24 @@
 #include "common/bam.hpp"
 
 #include <htslib/bgzf.h>
+#include <htslib/faidx.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
 #include <cinttypes>
 
 namespace ccsflow::bio {
+
+namespace {
+
+std::string& cram_reference() {
+  static std::string fasta;
+  return fasta;
+}
+
+}  // namespace
+
+void set_cram_reference(const fs::path& fasta) { cram_reference() = fasta; }
 
 std::vector<std::string> header_lines(const Header& header, std::string_view type) {
   const char* text = sam_hdr_str(header.get());
@@ -57,13 +69,14 @@ BamReader::BamReader(fs::path path, int threads, const std::string& batch)
     : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
   if (!file_) reject(path_, "it cannot be read as BAM ({})", std::strerror(errno));
   const htsExactFormat format = hts_get_format(file_.get())->format;
-  if (format == cram) reject(path_, "it is CRAM; convert it with 'samtools view -b'");
-  if (format != bam && format != sam) reject(path_, "it is not a BAM file");
+  if (format != bam && format != sam && format != cram)
+    reject(path_, "it is not a BAM or CRAM file");
   if (hts_check_EOF(file_.get()) == 0)
     reject(path_, "it is truncated: its end-of-file marker is missing");
   header_.reset(sam_hdr_read(file_.get()));
   if (!header_ || sam_hdr_count_lines(header_.get(), "SQ") < 0)
     reject(path_, "its header is corrupt");
+  if (is_cram()) attach_reference();
   end_ = static_cast<std::int64_t>(fs::file_size(path_) << kBlockShift);
   if (batch != kWholeFile) {
     if (std::sscanf(batch.c_str(), "%" SCNd64 "-%" SCNd64, &first_, &end_) != 2 || !has_offsets()) {
@@ -72,6 +85,46 @@ BamReader::BamReader(fs::path path, int threads, const std::string& batch)
     seek(first_);
   }
   if (threads > 1 && has_offsets()) hts_set_threads(file_.get(), threads);
+}
+
+/// htslib would look for any missing contig on the network, so all must be in the reference.
+void BamReader::attach_reference() {
+  hts_set_opt(file_.get(), CRAM_OPT_DECODE_MD, 0);
+  if (sam_hdr_nref(header_.get()) == 0) return;
+  const std::string& fasta = cram_reference();
+  if (fasta.empty())
+    reject(path_,
+           "it is aligned CRAM, which this stage cannot decode; convert it with the stage "
+           "reads.to_bam");
+  const std::unique_ptr<faidx_t, decltype(&fai_destroy)> index(
+      fai_load3(fasta.c_str(), nullptr, nullptr, 0), &fai_destroy);
+  for (int contig = 0; contig < sam_hdr_nref(header_.get()); ++contig) {
+    const char* name = sam_hdr_tid2name(header_.get(), contig);
+    if (index && faidx_seq_len(index.get(), name) == sam_hdr_tid2len(header_.get(), contig))
+      continue;
+    reject(path_, "it is CRAM that needs another reference: this one lacks its contig {}", name);
+  }
+  if (hts_set_fai_filename(file_.get(), fasta.c_str()) != 0)
+    reject(path_, "it cannot be decoded against {}", fasta);
+}
+
+void BamReader::skip_to(int first_contig, int last_contig) {
+  for (const char* suffix : {".bai", ".csi"}) {
+    if (!has_offsets() || !has_current_companion(path_, suffix)) continue;
+    const std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index(
+        sam_index_load2(file_.get(), path_.c_str(), (path_.string() + suffix).c_str()),
+        &hts_idx_destroy);
+    if (!index) continue;
+    for (int contig = first_contig;
+         contig <= std::min(last_contig, sam_hdr_nref(header_.get()) - 1); ++contig) {
+      const std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)> query(
+          sam_itr_queryi(index.get(), contig, 0, HTS_POS_MAX), &hts_itr_destroy);
+      if (!query) reject(path_, "its index is damaged");
+      if (query->n_off > 0) return seek(static_cast<std::int64_t>(query->off[0].u));
+    }
+    end_ = offset();
+    return;
+  }
 }
 
 bool BamReader::has_offsets() const {

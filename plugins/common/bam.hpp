@@ -28,7 +28,10 @@ void add_program(const Header& header, const char* stage, const std::string& des
 /// A virtual offset holds its block's address above these bits.
 inline constexpr unsigned kBlockShift = 16;
 
-/// Reads BAM or SAM. A truncated or corrupt file is refused, never taken for a short one.
+/// Names the indexed FASTA against which this process decodes CRAM.
+void set_cram_reference(const fs::path& fasta);
+
+/// Reads BAM, SAM or CRAM. A truncated or corrupt file is refused, never taken for a short one.
 class BamReader {
  public:
   static constexpr const char* kWholeFile = "all";
@@ -42,6 +45,9 @@ class BamReader {
   /// Null at the end.
   Record next();
 
+  bool is_cram() const { return file_->format.format == cram; }
+  /// Moves on to the first of these contigs that has reads, if an up-to-date index says where.
+  void skip_to(int first_contig, int last_contig);
   bool has_offsets() const;
   /// Where the next record starts. Needs has_offsets().
   std::int64_t offset() const;
@@ -49,6 +55,8 @@ class BamReader {
   double fraction_read() const;
 
  private:
+  void attach_reference();
+
   fs::path path_;
   HtsFile file_;
   Header header_;
@@ -59,9 +67,8 @@ class BamReader {
 
 class BamWriter {
  public:
-  /// Intermediates are written fast, and results small and with an index.
-  /// A file for an outside tool is written fast and with an index.
-  enum class Purpose { kIntermediate, kForTool, kResult };
+  /// The first two are written fast, and a result small. The last two get an index.
+  enum class Purpose { kIntermediate, kIndexed, kResult };
 
   BamWriter(fs::path path, Header header, Purpose purpose, int threads);
 

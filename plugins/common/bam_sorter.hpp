@@ -6,7 +6,7 @@ namespace ccsflow::bio {
 
 inline constexpr std::size_t kSortMemory = std::size_t{1} << 30U;
 
-/// Sorts records into an intermediate BAM, through files in `scratch` once they outgrow `memory`.
+/// Sorts records into an indexed BAM, through files in `scratch` once they outgrow `memory`.
 class BamSorter {
  public:
   BamSorter(Header header, fs::path scratch, std::size_t memory, int threads)
@@ -19,7 +19,8 @@ class BamSorter {
   void finish(const fs::path& path);
 
  private:
-  void write_held(const fs::path& path);
+  void write_held(const fs::path& path,
+                  BamWriter::Purpose purpose = BamWriter::Purpose::kIntermediate);
 
   Header header_;
   fs::path scratch_;

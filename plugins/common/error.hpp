@@ -27,6 +27,13 @@ inline void check_write(bool succeeded, const fs::path& file) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
 }
 
+/// True if `file` plus `suffix`, such as an index, exists and is no older than the file.
+inline bool has_current_companion(const fs::path& file, const char* suffix) {
+  std::error_code absent;
+  return fs::last_write_time(file.string() + suffix, absent) >= fs::last_write_time(file) &&
+         !absent;
+}
+
 /// Counts what a stage leaves out, by reason.
 class SkipCounts {
  public:

@@ -1,6 +1,6 @@
 #include "common/instrument.hpp"
 
-#include "common/read_sample.hpp"
+#include "common/spot_checks.hpp"
 
 namespace ccsflow::bio {
 namespace {
@@ -24,7 +24,7 @@ std::set<std::string> instruments_of(const fs::path& bam) {
                                                                {"VEGA", "Vega"}};
   // Movie names come first: aligners have been known to make up a read group's platform.
   std::set<std::string> instruments;
-  sample_reads(bam, kPlaces, [&](const bam1_t& read, int) {
+  spot_check(bam, kPlaces, [&](const bam1_t& read, int) {
     instruments.insert(instrument_of_movie(name_of(read)));
     return false;
   });

@@ -15,6 +15,13 @@ inline constexpr Input kPhaseSetsInput =
 inline constexpr Parameter kBatchParameter =
     text("batch", "all", "A range from reads.split, to read only that part");
 
+inline constexpr Parameter kShardParameter =
+    text("shard", "all", "Contigs from shards.plan, to work on only those");
+inline constexpr Parameter kSampleParameter =
+    text("sample", "", "The sample name for every read group");
+inline constexpr Input kCramReferenceInput =
+    optional_file("reference", "The FASTA, if the reads are aligned CRAM");
+
 inline Stage index_stage(const char* help, const char* tool, Run run) {
   return {"index", help, {kReferenceInput}, {}, {{"index", "reference.mmi", "The aligner's index"}},
           {tool},  run};
@@ -25,8 +32,8 @@ inline Stage align_stage(const char* help, const char* tool, Run run) {
           help,
           {file("reads", "BAM; any earlier alignment and phasing is dropped"), kReferenceInput,
            optional_file("index", "The reference's index, from the stage 'index'")},
-          {text("sample", "", "The sample name for every read group"), kBatchParameter},
-          {{"bam", "aligned.bam", "Sorted, with unmapped reads last"}},
+          {kSampleParameter, kBatchParameter},
+          {{"bam", "aligned.bam", "Sorted and indexed, with unmapped reads last"}},
           {tool},
           run};
 }
@@ -36,7 +43,8 @@ inline Stage variant_stage(const char* help, std::vector<const char*> tools, Run
           help,
           {kSortedReadsInput, kReferenceInput},
           {text("sample", "SAMPLE", "The sample's name in the VCF"),
-           flag("include_all_ctgs", "In a human genome, go beyond chromosomes 1-22, X and Y")},
+           flag("include_all_ctgs", "In a human genome, go beyond chromosomes 1-22, X and Y"),
+           kShardParameter},
           {{"vcf", "variants.vcf.gz", "With its index"}},
           std::move(tools),
           run};
@@ -46,7 +54,7 @@ inline Stage phase_stage(const char* help, std::vector<const char*> tools, Run r
   return {"phase",
           help,
           {kSortedReadsInput, kReferenceInput, file("vcf", "One sample's variants")},
-          {},
+          {kShardParameter},
           {{"vcf", "phased.vcf.gz", "With GT phased and PS set, and its index"}},
           std::move(tools),
           run};

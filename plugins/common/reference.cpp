@@ -10,12 +10,6 @@
 namespace ccsflow::bio {
 namespace {
 
-bool has_current(const fs::path& fasta, const char* suffix) {
-  std::error_code absent;
-  return fs::last_write_time(fasta.string() + suffix, absent) >= fs::last_write_time(fasta) &&
-         !absent;
-}
-
 /// `begin(name)` starts a contig and returns false to stop; `add(bases)` continues it.
 template <typename Begin, typename Add>
 void read_fasta(const fs::path& fasta, const Begin& begin, const Add& add) {
@@ -46,7 +40,7 @@ void to_upper(std::span<char> bases) {
 
 void scan_contigs(const fs::path& fasta,
                   const std::function<bool(const std::string&, hts_pos_t)>& visit) {
-  if (has_current(fasta, ".fai")) {
+  if (has_current_companion(fasta, ".fai")) {
     LineReader lines(fasta.string() + ".fai");
     std::array<std::string_view, 2> fields;
     while (const auto line = lines.next()) {
@@ -108,12 +102,25 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
 }
 
 Reference::Reference(const fs::path& fasta, const fs::path& scratch) : path_(fasta) {
-  if (has_current(fasta, ".fai")) index_.reset(fai_load3(fasta.c_str(), nullptr, nullptr, 0));
-  if (index_) return;
-  indexed_path_ = scratch / "reference.fa";
-  write_plain_fasta({fasta}, indexed_path_);
-  index_.reset(fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0));
+  if (has_current_companion(fasta, ".fai"))
+    index_.reset(fai_load3(fasta.c_str(), nullptr, nullptr, 0));
+  if (!index_) {
+    indexed_path_ = scratch / "reference.fa";
+    write_plain_fasta({fasta}, indexed_path_);
+    index_.reset(fai_load3(indexed_path_.c_str(), nullptr, nullptr, 0));
+  }
   if (!index_) reject(fasta, "it cannot be indexed");
+  set_cram_reference(indexed_path_);
+}
+
+void prepare_for_cram(const Context& context) {
+  const auto is_cram = [](const fs::path& path) {
+    const HtsFile file(hts_open(path.c_str(), "r"));
+    return file && file->format.format == cram;
+  };
+  const auto fasta = context.optional_input("reference");
+  if (fasta && std::ranges::any_of(context.inputs("reads"), is_cram))
+    const Reference loaded(*fasta, context.scratch());
 }
 
 hts_pos_t Reference::contig_length(const std::string& name) const {

@@ -19,12 +19,13 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to);
 class Reference {
  public:
   /// A FASTA that has no usable index is indexed in `scratch`; nothing is written beside it.
+  /// CRAM is decoded against it from here on.
   Reference(const fs::path& fasta, const fs::path& scratch);
 
   /// The FASTA that has the index beside it.
   const fs::path& indexed_path() const { return indexed_path_; }
   int contig_count() const { return faidx_nseq(index_.get()); }
-  std::string contig_name(int contig) const { return faidx_iseq(index_.get(), contig); }
+  const char* contig_name(int contig) const { return faidx_iseq(index_.get(), contig); }
   hts_pos_t contig_length(const std::string& name) const;
   /// In upper case.
   std::string bases(const std::string& contig) const;
@@ -41,6 +42,9 @@ class Reference {
   fs::path indexed_path_ = path_;
   std::unique_ptr<faidx_t, Deleter> index_;
 };
+
+/// For a stage that needs its input "reference" only if one of its "reads" is CRAM.
+void prepare_for_cram(const Context& context);
 
 /// True for X, Y and the mitochondrion, under their usual names.
 bool is_sex_or_mitochondrial(std::string_view contig);

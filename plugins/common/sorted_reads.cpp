@@ -38,19 +38,31 @@ bool precedes(const bam1_t& a, const bam1_t& b) {
 
 bool SortedReads::later(const Source* a, const Source* b) { return precedes(*b->head, *a->head); }
 
-SortedReads::SortedReads(const std::vector<fs::path>& paths, int threads) {
+SortedReads::SortedReads(const std::vector<fs::path>& paths, int threads, Shard shard)
+    : shard_(shard) {
   if (paths.empty()) throw Refusal("there are no reads");
   allow_many_open_files();
   sources_.reserve(paths.size());
   for (const fs::path& path : paths) {
     Source& source =
         sources_.emplace_back(Source{BamReader(path, paths.size() == 1 ? threads : 1)});
-    source.head = source.reader.next();
+    if (!shard.is_all()) source.reader.skip_to(shard.first, shard.last);
+    source.head = read_from(source);
     if (source.head) heap_.push_back(&source);
   }
   std::ranges::make_heap(heap_, later);
   merge_headers();
   if (contig_count() == 0) reject(path(), "its reads are not aligned");
+  for (int contig = 0; contig < contig_count(); ++contig) {
+    bases_before_.push_back(bases_before_.back() +
+                            (shard.holds(contig) ? contig_length(contig) : 0));
+  }
+}
+
+Record SortedReads::read_from(Source& source) const {
+  Record read = source.reader.next();
+  while (read && read->core.tid >= 0 && read->core.tid < shard_.first) read = source.reader.next();
+  return read && shard_.holds(read->core.tid) ? std::move(read) : nullptr;
 }
 
 void SortedReads::merge_headers() {
@@ -88,7 +100,7 @@ Record SortedReads::next() {
   if (heap_.empty()) return nullptr;
   std::ranges::pop_heap(heap_, later);
   Source& source = *heap_.back();
-  Record read = std::exchange(source.head, source.reader.next());
+  Record read = std::exchange(source.head, read_from(source));
   if (heap_.size() > 1 && read->core.tid >= 0 && !precedes(*read, *heap_[0]->head)) {
     reject(source.reader.path(), "the read {} is also in {}, and would count twice", name_of(*read),
            heap_[0]->reader.path().string());
@@ -112,11 +124,12 @@ Record SortedReads::next() {
 
 void SortedReads::report_progress(const Context& context) {
   constexpr std::uint64_t kStride = 256;
-  if (count_ < next_report_) return;
+  if (count_ < next_report_ || next_contig() < 0) return;
   next_report_ = count_ + kStride;
-  double total = 0;
-  for (const Source& source : sources_) total += source.reader.fraction_read();
-  context.progress(total / static_cast<double>(sources_.size()), count_, "reads");
+  const hts_pos_t passed =
+      bases_before_[static_cast<std::size_t>(next_contig())] + heap_[0]->head->core.pos;
+  context.progress(static_cast<double>(passed) / static_cast<double>(bases_before_.back() + 1),
+                   count_, "reads");
 }
 
 }  // namespace ccsflow::bio

@@ -1,23 +1,29 @@
 #pragma once
 
 #include "common/bam.hpp"
+#include "common/shard.hpp"
 
 namespace ccsflow::bio {
 
 /// Coordinate order, with ties broken by name so that it does not depend on how reads were batched.
 bool precedes(const bam1_t& a, const bam1_t& b);
 
-/// One sorted stream over the sorted BAMs of a sample, with no index and no merged copy.
+/// One sorted stream over the sorted BAMs of a sample, with no merged copy. An index is used only
+/// to reach a shard sooner.
 class SortedReads {
  public:
   /// Refuses files that are unsorted, have different contigs, or hold the same read.
-  SortedReads(const std::vector<fs::path>& paths, int threads);
+  SortedReads(const std::vector<fs::path>& paths, int threads, Shard shard = {});
 
   /// The files' headers as one. Different read groups with one ID are told apart.
   Header header() const { return Header(sam_hdr_dup(header_.get())); }
   int contig_count() const { return sam_hdr_nref(header_.get()); }
   std::string contig_name(int contig) const { return sam_hdr_tid2name(header_.get(), contig); }
   hts_pos_t contig_length(int contig) const { return sam_hdr_tid2len(header_.get(), contig); }
+  const Shard& shard() const { return shard_; }
+  bool in_shard(const std::string& contig) const {
+    return shard_.holds(sam_hdr_name2tid(header_.get(), contig.c_str()));
+  }
   const fs::path& path() const { return sources_[0].reader.path(); }
 
   /// Null at the end.
@@ -37,6 +43,11 @@ class SortedReads {
 
   static bool later(const Source* a, const Source* b);
   void merge_headers();
+  /// Null once the source is past the shard.
+  Record read_from(Source& source) const;
+
+  Shard shard_;
+  std::vector<hts_pos_t> bases_before_{0};  ///< in the shard, for each contig
 
   std::vector<Source> sources_;
   std::vector<Source*> heap_;

@@ -1,7 +1,5 @@
 #include "common/tool_files.hpp"
 
-#include <htslib/kstring.h>
-
 #include "common/modifications.hpp"
 
 namespace ccsflow::bio {
@@ -42,18 +40,6 @@ VcfHeader repeatable_header(const bcf_hdr_t* header) {
     bcf_hdr_remove(copy.get(), BCF_HL_GEN, key);
   if (bcf_hdr_sync(copy.get()) != 0) throw std::bad_alloc();
   return copy;
-}
-
-std::uint64_t copy_records(VcfReader& in, VcfWriter& out) {
-  std::uint64_t count = 0;
-  for (; in.next(); ++count) {
-    kstring_t line{};
-    const bool formatted = vcf_format(in.header(), &in.record(), &line) == 0;
-    const std::unique_ptr<char, decltype(&std::free)> owner(line.s, &std::free);
-    if (!formatted) throw Refusal("a VCF record is malformed");
-    out.write(std::string(line.s, line.l - 1));
-  }
-  return count;
 }
 
 }  // namespace ccsflow::bio

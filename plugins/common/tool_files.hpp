@@ -3,7 +3,7 @@
 // What the wrappers share: files in the form that outside tools want, and checks on what comes
 // back. These tools can exit with 0 after failing, so nothing that they write is taken on trust.
 
-#include "common/reference.hpp"
+#include "common/aligned_sample.hpp"
 #include "common/vcf.hpp"
 
 namespace ccsflow::bio {
@@ -35,7 +35,5 @@ auto from_tool(const char* tool, const fs::path& file, const Action& action) {
 
 /// A copy of a VCF header without the lines that hold a command, a path or a date.
 VcfHeader repeatable_header(const bcf_hdr_t* header);
-/// Writes the rest of `in`, whose header may differ from the writer's. Returns how many records.
-std::uint64_t copy_records(VcfReader& in, VcfWriter& out);
 
 }  // namespace ccsflow::bio

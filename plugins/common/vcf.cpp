@@ -1,5 +1,6 @@
 #include "common/vcf.hpp"
 
+#include <htslib/kstring.h>
 #include <htslib/tbx.h>
 
 #include <algorithm>
@@ -18,15 +19,21 @@ std::vector<std::int32_t> sample_values(bcf_hdr_t* header, bcf1_t* record, const
 
 }  // namespace
 
-VcfReader::VcfReader(fs::path path) : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
+VcfReader::VcfReader(fs::path path, const std::string& sample)
+    : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
   if (!file_ || hts_get_format(file_.get())->category != variant_data)
     reject(path_, "it is not a VCF file");
   if (hts_check_EOF(file_.get()) == 0)
     reject(path_, "it is truncated: its end-of-file marker is missing");
   header_.reset(bcf_hdr_read(file_.get()));
   if (!header_) reject(path_, "its header is malformed");
-  if (bcf_hdr_nsamples(header()) != 1)
-    reject(path_, "it has {} samples, and must have one", bcf_hdr_nsamples(header()));
+  const int samples = bcf_hdr_nsamples(header());
+  if (samples == 1) return;
+  if (sample.empty() || bcf_hdr_id2int(header(), BCF_DT_SAMPLE, sample.c_str()) < 0 ||
+      bcf_hdr_set_samples(header(), sample.c_str(), 0) != 0 || bcf_hdr_nsamples(header()) != 1) {
+    reject(path_, "it has {} samples, and must have one{}", samples,
+           sample.empty() ? "" : ", or one named " + sample);
+  }
 }
 
 bool VcfReader::next() {
@@ -109,6 +116,18 @@ void VcfWriter::close() {
   check_write(hts_close(file_.release()) == 0, path_);
   check_write(tbx_index_build(path_.c_str(), huge_ ? kCsiShift : 0, &tbx_conf_vcf) == 0,
               path_.string() + ".tbi");
+}
+
+std::uint64_t copy_records(VcfReader& in, VcfWriter& out) {
+  std::uint64_t count = 0;
+  for (; in.next(); ++count) {
+    kstring_t line{};
+    const bool formatted = vcf_format(in.header(), &in.record(), &line) == 0;
+    const std::unique_ptr<char, decltype(&std::free)> owner(line.s, &std::free);
+    if (!formatted) throw Refusal("a VCF record is malformed");
+    out.write(std::string(line.s, line.l - 1));
+  }
+  return count;
 }
 
 VcfHeader renamed_header(bcf_hdr_t* header, const std::string& sample) {

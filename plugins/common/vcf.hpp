@@ -23,10 +23,11 @@ struct HetSite {
   std::optional<std::int64_t> phase_set;
 };
 
-/// Reads a VCF or BCF with one sample. A truncated or malformed one is refused.
+/// Reads one sample of a VCF or BCF. A truncated or malformed one is refused.
 class VcfReader {
  public:
-  explicit VcfReader(fs::path path);
+  /// Of several samples, the one named `sample` is read.
+  explicit VcfReader(fs::path path, const std::string& sample = "");
 
   bcf_hdr_t* header() const { return header_.get(); }
   bool next();
@@ -64,6 +65,9 @@ class VcfWriter {
   VcfRecord parsed_{bcf_init()};
   bool huge_ = false;
 };
+
+/// Writes the rest of `in`, whose header may differ from the writer's. Returns how many records.
+std::uint64_t copy_records(VcfReader& in, VcfWriter& out);
 
 /// A header for one sample, with GT defined and the further `lines`.
 VcfHeader make_vcf_header(const std::string& sample, const std::vector<std::string>& lines);

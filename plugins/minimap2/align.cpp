@@ -11,8 +11,8 @@
 
 #include "common/bam_sorter.hpp"
 #include "common/reference.hpp"
+#include "common/sample_reads.hpp"
 #include "common/text_file.hpp"
-#include "common/unaligned_reads.hpp"
 #include "minimap2/paf.hpp"
 
 namespace ccsflow::minimap2 {
@@ -165,7 +165,7 @@ void build_index(const Context& context) {
 
 void align(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
-  UnalignedReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
+  SampleReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
   const Header header =
       aligned_header(reference, reads, "minimap2.align", "minimap2 -x " + context.text("preset"));
 
@@ -185,11 +185,11 @@ void align(const Context& context) {
   std::atomic<std::uint64_t> sent = 0;
   auto feeder = std::async(std::launch::async, [&, pipe = std::move(questions)]() mutable {
     const Stream fasta = std::move(pipe);
-    while (Record read = reads.next()) {
+    while (Record read = reads.next_unaligned()) {
       const std::string entry =
           fmt::format(">{} xs:i:{}\n{}\n", name_of(*read), ++sent, original_sequence(*read));
       in_flight.push(std::move(read));
-      fraction_sent = reads.fraction_read();
+      fraction_sent = reads.reader().fraction_read();
       if (std::fputs(entry.c_str(), fasta.get()) < 0)
         break;  // minimap2 died, and its status will say so
     }

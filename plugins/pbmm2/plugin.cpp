@@ -1,7 +1,7 @@
 #include "common/bam_sorter.hpp"
 #include "common/interfaces.hpp"
+#include "common/sample_reads.hpp"
 #include "common/tool_files.hpp"
-#include "common/unaligned_reads.hpp"
 
 namespace ccsflow::pbmm2 {
 namespace {
@@ -22,7 +22,7 @@ void build_index(const Context& context) {
 }
 
 /// pbmm2 aborts unless each read group says what kind of reads it has.
-Header pacbio_header(const UnalignedReads& reads) {
+Header pacbio_header(const SampleReads& reads) {
   std::string text = "@HD\tVN:1.6\tSO:unknown\tpb:5.0.0\n";
   for (const std::string& line : header_lines(parse_header(reads.header_text()), "@RG")) {
     const bool described = header_field(line, "DS").find("READTYPE=") != std::string::npos;
@@ -36,13 +36,13 @@ Header pacbio_header(const UnalignedReads& reads) {
 
 void align(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
-  UnalignedReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
+  SampleReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
   const fs::path question = context.scratch() / "reads.bam";
   const fs::path answer = context.scratch() / "aligned.bam";
   Census sent;
   BamWriter out(question, pacbio_header(reads), BamWriter::Purpose::kIntermediate,
                 context.threads());
-  while (const Record read = reads.next()) {
+  while (const Record read = reads.next_unaligned()) {
     sent.add(*read);
     out.write(*read);
   }
@@ -63,11 +63,7 @@ void align(const Context& context) {
   from_tool(kTool, answer, [&] {
     BamReader aligned(answer, context.threads());
     while (Record read = aligned.next()) {
-      if (read->core.tid >= 0)
-        read->core.tid = sam_hdr_name2tid(header.get(),
-                                          sam_hdr_tid2name(aligned.header().get(), read->core.tid));
-      if (read->core.tid < 0 && !has_flag(*read, BAM_FUNMAP))
-        reject(target, "it is the index of another reference");
+      move_to_header(*read, aligned, header);
       returned.add(*read);
       sorter.add(std::move(read));
     }

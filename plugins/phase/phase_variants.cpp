@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "common/reference.hpp"
+#include "common/aligned_sample.hpp"
 #include "phase/solver.hpp"
 #include "phase/stages.hpp"
 
@@ -11,10 +11,8 @@ using namespace bio;
 using Sites = std::map<std::string, std::vector<HetSite>>;
 
 /// Puts each phased site's bases in haplotype order and gives it its set.
-void phase_sites(const Context& context, Sites& sites) {
-  SortedReads reads(context.inputs("reads"), context.threads());
-  const Reference reference(context.input("reference"), context.scratch());
-  reference.expect_matching(reads);
+void phase_sites(const Context& context, const Reference& reference, SortedReads& reads,
+                 Sites& sites) {
   for (int contig = 0; (contig = reads.next_contig()) >= 0;) {
     std::vector<HetSite>& here = sites[reads.contig_name(contig)];
     const std::string bases = here.empty() ? "" : reference.bases(reads.contig_name(contig));
@@ -41,7 +39,8 @@ void phase_variants(const Context& context) {
   for (auto& [contig, list] : sites) {
     for (HetSite& site : list) site.phase_set.reset();
   }
-  phase_sites(context, sites);
+  auto [reference, reads] = AlignedSample(context, context.text("shard"));
+  phase_sites(context, reference, reads, sites);
 
   VcfReader in(context.input("vcf"));
   bcf_hdr_append(in.header(), kPhaseSetLine);
@@ -51,6 +50,7 @@ void phase_variants(const Context& context) {
   std::uint64_t phased = 0;
   std::uint64_t blocks = 0;
   while (in.next()) {
+    if (!reads.in_shard(in.contig())) continue;
     const auto own = in.het_site();
     std::optional<std::int32_t> set;
     if (auto genotype = in.genotype()) {

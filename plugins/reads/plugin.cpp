@@ -1,9 +1,10 @@
 // Preparing reads and the reference for the other stages.
 
-#include "ccsflow/plugin.hpp"
 #include "common/genome_files.hpp"
+#include "common/interfaces.hpp"
 #include "common/reference.hpp"
 #include "common/text_file.hpp"
+#include "reads/stages.hpp"
 
 namespace ccsflow::reads {
 namespace {
@@ -51,6 +52,15 @@ void merge(const Context& context) {
   out.close();
 }
 
+void to_bam(const Context& context) {
+  prepare_for_cram(context);
+  BamReader in(context.input("reads"));
+  BamWriter out(context.output("bam"), Header(sam_hdr_dup(in.header().get())),
+                BamWriter::Purpose::kIntermediate, context.threads());
+  while (const Record read = in.next()) out.write(*read);
+  out.close();
+}
+
 void prepare_reference(const Context& context) {
   write_plain_fasta(genome_files(context.input("reference"), context.scratch()),
                     context.output("fasta"));
@@ -59,13 +69,19 @@ void prepare_reference(const Context& context) {
 }  // namespace
 
 CCSFLOW_PLUGIN(
-    "Batches, merges and reference preparation",
+    "Preparing reads, variants and the reference",
     Stage{.name = "split",
           .help = "Divide a BAM into batches by offset, without copying it",
           .inputs = {file("reads", "BAM")},
           .parameters = {number("megabytes", "1024", "The size of a batch", "0.01", "1e9")},
           .outputs = {{"batches", "batches.tsv", "A table with the columns batch and range"}},
           .run = split},
+    inspect_stage(), route_stage(), adopt_stage(), import_vcf_stage(),
+    Stage{.name = "to_bam",
+          .help = "Convert CRAM to BAM, which can be read in batches",
+          .inputs = {file("reads", "CRAM"), kCramReferenceInput},
+          .outputs = {{"bam", "converted.bam", "The same records"}},
+          .run = to_bam},
     Stage{.name = "merge",
           .help = "Merge sorted BAMs into one, with an index",
           .inputs = {files("reads", "Sorted BAM")},

@@ -1,6 +1,7 @@
 #include "simulate/genome.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ccsflow::simulate {
 namespace {
@@ -26,7 +27,57 @@ std::string make_bases(std::size_t length, Random& random) {
   return bases;
 }
 
-void methylate(Chromosome& chromosome, Random& random) {
+void duplicate_segments(std::string& bases, Random& random) {
+  constexpr std::size_t kSpacing = 250'000;
+  constexpr std::size_t kLength = 20'000;
+  constexpr std::size_t kDistance = 4 * kIslandSpacing;  // so that islands fall on islands
+  for (std::size_t from = kSpacing / 5; from + kDistance + kLength < bases.size();
+       from += kSpacing) {
+    const std::size_t rarity = 100 + random() % 900;  // 99% to 99.9% identical
+    for (std::size_t i = from; i < from + kLength; ++i)
+      bases[i + kDistance] = random() % rarity == 0 ? other_base(bases[i], random) : bases[i];
+  }
+}
+
+/// A bit for each haplotype that has a variant here.
+std::size_t draw_carriers(std::size_t position, const Difficulties& difficulties, Random& random) {
+  const std::size_t carriers = 1 + random() % 3;
+  const bool homozygous_run = difficulties.structure && position % 1'000'000 / 100'000 == 4;
+  return difficulties.haploid || homozygous_run ? 3 : carriers;
+}
+
+/// Comes last, since it moves the haplotypes out of the reference's coordinates. SNVs stay whole.
+void add_indels(Chromosome& chromosome, const Difficulties& difficulties, Random& random) {
+  constexpr std::size_t kLongest = 12;
+  std::array<std::string, 2> bases;
+  std::array<std::vector<float>, 2> levels;
+  std::array<std::size_t, 2> copied{};
+  const auto copy_to = [&](std::size_t h, std::size_t end) {
+    bases.at(h).append(chromosome.haplotypes.at(h), copied.at(h), end - copied.at(h));
+    const float* source = chromosome.methylation.at(h).data();
+    levels.at(h).insert(levels.at(h).end(), source + std::exchange(copied.at(h), end),
+                        source + end);
+  };
+  std::geometric_distribution<std::size_t> gap(kSnvRate / 6);
+  for (std::size_t at = 1 + gap(random); at + kLongest < chromosome.reference.size();
+       at += kLongest + gap(random)) {
+    const auto snv = std::ranges::lower_bound(chromosome.snvs, at, {}, &Snv::position);
+    if (snv != chromosome.snvs.end() && snv->position < at + kLongest) continue;
+    const std::size_t length = 1 + random() % (random() % 2 == 0 ? 2 : kLongest);
+    const bool deletion = random() % 2 == 0;
+    const std::size_t carriers = draw_carriers(at, difficulties, random);
+    for (const std::size_t h : {0U, 1U}) {
+      if ((carriers >> h & 1U) == 0) continue;
+      copy_to(h, deletion ? at : at + length);
+      copied.at(h) = deletion ? at + length : at;  // an insertion repeats what follows it
+    }
+  }
+  for (const std::size_t h : {0U, 1U}) copy_to(h, chromosome.reference.size());
+  chromosome.haplotypes = std::move(bases);
+  chromosome.methylation = std::move(levels);
+}
+
+void methylate(Chromosome& chromosome, bool haploid, Random& random) {
   std::uniform_real_distribution<float> domain(0.6F, 0.95F);
   std::vector<float> levels(chromosome.reference.size());
   float level = 0;
@@ -34,7 +85,8 @@ void methylate(Chromosome& chromosome, Random& random) {
     if (i % kDomainLength == 0) level = domain(random);
     levels[i] = in_island(i) ? 0.05F : level;
     const bool island_starts = i > 0 && in_island(i) && !in_island(i - 1);
-    if (island_starts && i / kIslandSpacing % 2 == 1 && i + kIslandLength < levels.size()) {
+    if (island_starts && !haploid && i / kIslandSpacing % 2 == 1 &&
+        i + kIslandLength < levels.size()) {
       chromosome.planted.push_back({i, i + kIslandLength, random() % 2});
     }
   }
@@ -43,24 +95,30 @@ void methylate(Chromosome& chromosome, Random& random) {
     std::fill_n(&chromosome.methylation.at(region.methylated_haplotype)[region.start],
                 kIslandLength, 0.92F);
   }
+  for (std::size_t i = 0; i < levels.size(); ++i)
+    levels[i] = (chromosome.methylation[0][i] + chromosome.methylation[1][i]) / 2;
+  chromosome.mean_methylation = std::move(levels);
 }
 
 }  // namespace
 
-Chromosome make_chromosome(std::string name, std::size_t length, Random& random) {
+Chromosome make_chromosome(std::string name, std::size_t length, const Difficulties& difficulties,
+                           Random& random) {
   Chromosome chromosome{std::move(name), make_bases(length, random)};
+  if (difficulties.structure) duplicate_segments(chromosome.reference, random);
   chromosome.haplotypes = {chromosome.reference, chromosome.reference};
   std::geometric_distribution<std::size_t> gap(kSnvRate);
   for (std::size_t position = gap(random); position < length; position += 1 + gap(random)) {
     const char base = other_base(chromosome.reference[position], random);
-    const std::size_t carriers = 1 + random() % 3;  // a bit for each haplotype
+    const std::size_t carriers = draw_carriers(position, difficulties, random);
     for (const std::size_t haplotype : {0U, 1U}) {
       if ((carriers >> haplotype & 1U) != 0) chromosome.haplotypes.at(haplotype)[position] = base;
     }
     chromosome.snvs.push_back(
         {position, {chromosome.haplotypes[0][position], chromosome.haplotypes[1][position]}});
   }
-  methylate(chromosome, random);
+  methylate(chromosome, difficulties.haploid, random);
+  if (difficulties.structure) add_indels(chromosome, difficulties, random);
   return chromosome;
 }
 

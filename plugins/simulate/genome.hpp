@@ -26,12 +26,20 @@ struct Chromosome {
   std::string name;
   std::string reference{};
   std::array<std::string, 2> haplotypes{};
-  std::array<std::vector<float>, 2> methylation{};  ///< the chance, at each position
+  std::array<std::vector<float>, 2> methylation{};  ///< the chance, at each position of a haplotype
+  std::vector<float> mean_methylation{};            ///< at each position of the reference
   std::vector<Snv> snvs{};
   std::vector<PlantedRegion> planted{};
 };
 
-Chromosome make_chromosome(std::string name, std::size_t length, Random& random);
+struct Difficulties {
+  /// Indels, a near-identical duplication in every 250 kb, and a run of homozygosity in every 1 Mb.
+  bool structure = false;
+  bool haploid = false;
+};
+
+Chromosome make_chromosome(std::string name, std::size_t length, const Difficulties& difficulties,
+                           Random& random);
 
 inline char other_base(char base, Random& random) {
   const std::string_view bases = "ACGTACG";

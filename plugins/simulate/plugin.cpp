@@ -39,8 +39,7 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
     std::vector<MethylRow> rows;
     for (std::size_t i = bases.find("CG"); i != bases.npos; i = bases.find("CG", i + 2)) {
       rows.push_back({static_cast<std::int64_t>(i), kTruthCoverage,
-                      static_cast<int>(std::lround(
-                          50 * (chromosome.methylation[0][i] + chromosome.methylation[1][i])))});
+                      static_cast<int>(std::lround(100 * chromosome.mean_methylation[i]))});
     }
     write_methyl_rows(levels, chromosome.name, rows);
   }
@@ -55,10 +54,14 @@ void sample(const Context& context) {
   const std::string state = context.text("methylation");
   std::vector<Chromosome> genome;
   for (std::int64_t i = 1; i <= contigs; ++i) {
-    Chromosome& chromosome =
-        genome.emplace_back(make_chromosome(fmt::format("sim{}", i), length, random));
+    Chromosome& chromosome = genome.emplace_back(make_chromosome(
+        fmt::format("sim{}", i), length,
+        {context.flag("difficult"), i > contigs - context.integer("haploid")}, random));
     if (state == "natural") continue;
-    chromosome.methylation.fill(std::vector<float>(length, state == "all" ? 1 : 0));
+    for (auto* levels : {&chromosome.methylation.front(), &chromosome.methylation.back(),
+                         &chromosome.mean_methylation}) {
+      std::ranges::fill(*levels, state == "all" ? 1.0F : 0.0F);
+    }
     chromosome.planted.clear();
   }
   write_truth(context, genome);
@@ -87,15 +90,17 @@ CCSFLOW_PLUGIN(
     Stage{
         .name = "sample",
         .help = "Simulate a diploid genome and its HiFi reads",
-        .parameters = {integer("length", "200000", "Bases in each contig", "2000", "1000000000"),
-                       integer("contigs", "1", "How many contigs", "1", "100000"),
-                       number("coverage", "30", "Mean depth", "0.01", "10000"),
-                       number("read_length", "12000", "Mean read length", "1000", "100000"),
-                       text("signal", "kinetics", "What the reads carry", "kinetics|calls"),
-                       text("methylation", "natural",
-                            "With planted allele-specific regions, or a control",
-                            "natural|all|none"),
-                       integer("seed", "1", "Equal seeds give equal samples", "0")},
+        .parameters =
+            {integer("length", "200000", "Bases in each contig", "2000", "1000000000"),
+             integer("contigs", "1", "How many contigs", "1", "100000"),
+             number("coverage", "30", "Mean depth", "0.01", "10000"),
+             number("read_length", "12000", "Mean read length", "1000", "100000"),
+             text("signal", "kinetics", "What the reads carry", "kinetics|calls"),
+             text("methylation", "natural", "With planted allele-specific regions, or a control",
+                  "natural|all|none"),
+             flag("difficult", "Add indels, segmental duplications and runs of homozygosity"),
+             integer("haploid", "0", "How many of the contigs, the last ones, are haploid", "0"),
+             integer("seed", "1", "Equal seeds give equal samples", "0")},
         .outputs = {{"reads", "simulated.bam", "Unaligned reads"},
                     {"reference", "simulated.fa", "The reference"},
                     {"vcf", "truth.vcf.gz", "The true SNVs, phased"},

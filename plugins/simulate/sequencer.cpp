@@ -107,7 +107,8 @@ bio::Record sequence_read(const Chromosome& chromosome, const ReadSettings& sett
                           std::size_t serial, Random& random) {
   // Reads may overhang the ends, and are cut there, so that coverage is even.
   constexpr std::int64_t kShortest = 500;
-  const std::int64_t size = std::ssize(chromosome.reference);
+  const std::int64_t size =
+      std::min(std::ssize(chromosome.haplotypes[0]), std::ssize(chromosome.haplotypes[1]));
   const auto length = std::max(2 * kShortest, static_cast<std::int64_t>(std::normal_distribution(
                                                   settings.length, settings.length / 5)(random)));
   const std::int64_t start =

@@ -1,5 +1,5 @@
+#include "common/aligned_sample.hpp"
 #include "common/interfaces.hpp"
-#include "common/reference.hpp"
 #include "common/vcf.hpp"
 #include "snv/caller.hpp"
 
@@ -24,9 +24,7 @@ VcfHeader header_for(const SortedReads& reads, const std::string& sample) {
 }
 
 void call(const Context& context) {
-  SortedReads reads(context.inputs("reads"), context.threads());
-  const Reference reference(context.input("reference"), context.scratch());
-  reference.expect_matching(reads);
+  auto [reference, reads] = AlignedSample(context, context.text("shard"));
   const std::vector<bool> wanted = contigs_to_call(reads, context);
   const VcfHeader header = header_for(reads, context.text("sample"));
   VcfWriter out(context.output("vcf"), header.get());

@@ -50,7 +50,7 @@ TEST_F(Ccsmethphase, CallsFromKinetics) {
   unaligned_sample("kinetics");
   ok(run("kinetics", "--ccsmeth_cm_model $DATA/models/standin-v3.ckpt --batch_megabytes 0.5"));
   const Calls calls =
-      calls_by_htslib(path("ccsmethphase_results/demo/bam/G.S.modbam.minimap2.haplotagged.bam"));
+      calls_by_htslib(path("ccsmethphase_results/demo/bam/G.S.modbam.haplotagged.bam"));
   for (const Strings& row : table("$DATA/hifi/kinetics/standin-v3.tsv.gz | tail -n +2")) {
     ASSERT_NEAR(calls.at({row[0], std::stoi(row[1])}), std::stoi(row[2]), 1);
   }
@@ -90,7 +90,7 @@ TEST_F(Ccsmethphase, StepsCanBeLeftOut) {
   unaligned_sample("snurf");
   ok(snurf("--run_whatshap false --cf_mode count"));
   EXPECT_EQ(ok("cd ccsmethphase_results/demo; ls bam mods_freq vcf | xargs"),
-            "bam: G.S.modbam.minimap2.bam G.S.modbam.minimap2.bam.bai mods_freq: "
+            "bam: G.S.modbam.bam G.S.modbam.bam.bai mods_freq: "
             "G.S.freq.count.all.bed vcf: snv_called\n");
 }
 
@@ -109,7 +109,7 @@ TEST_F(Ccsmethphase, ANextflowCommandLineRunsThePapersTools) {
       "work";
   ok("ccsflow run pipeline/main.nf" + options);
   expect_snurf();
-  ok("ls report-*.html; cd ccsmethphase_results/demo; ls bam/G.S.modbam.pbmm2.* "
+  ok("ls report-*.html; cd ccsmethphase_results/demo; ls bam/G.S.*.bam "
      "vcf/clair3_called/*.tbi vcf/whatshap_phased/*.tbi");
   for (const std::string name : {"pipeline", "PengNi/ccsmethphase"}) {
     EXPECT_THAT(ok("ccsflow run " + name + options + " -preview"),

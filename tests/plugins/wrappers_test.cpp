@@ -69,8 +69,8 @@ TEST_F(Wrapper, WhatsHapRunsByContigAndLosesNoRead) {
     in=(--reads aligned.bam --reference ref.fa)
     ccsflow stage snv.call ${in[@]}
     for bases in 1 1000000; do
-      ccsflow stage whatshap.phase ${in[@]} --vcf variants.vcf.gz --shard_bases $bases --outdir $bases
-      ccsflow stage whatshap.haplotag ${in[@]} --vcf $bases/phased.vcf.gz --shard_bases $bases --outdir $bases
+      ccsflow stage whatshap.phase ${in[@]} --vcf variants.vcf.gz --piece_bases $bases --outdir $bases
+      ccsflow stage whatshap.haplotag ${in[@]} --vcf $bases/phased.vcf.gz --piece_bases $bases --outdir $bases
     done
     cmp {1,1000000}/phased.vcf.gz; cmp {1,1000000}/haplotagged.bam
     cmp <(samtools view aligned.bam | cut -f 1-4) <(samtools view 1/haplotagged.bam | cut -f 1-4)

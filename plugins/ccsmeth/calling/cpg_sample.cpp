@@ -6,7 +6,7 @@
 
 #include "ccsmeth/calling/features.hpp"
 #include "common/parallel.hpp"
-#include "common/read_sample.hpp"
+#include "common/spot_checks.hpp"
 
 namespace ccsflow::ccsmeth {
 
@@ -22,7 +22,7 @@ CpgSample sample_cpgs(const std::filesystem::path& bam, std::size_t wanted) {
   std::size_t seen = 0;
   std::size_t barren = 0;
   std::uint32_t reads = 0;
-  const double share = bio::sample_reads(bam, places, [&](const bam1_t& read, int place) {
+  const double share = bio::spot_check(bam, places, [&](const bam1_t& read, int place) {
     windows.clear();
     if (bio::is_primary(read) && !kinetics_problem(read)) extract_windows(read, windows);
     for (std::size_t cpg = 0; cpg < windows.size() / 2; ++cpg) {

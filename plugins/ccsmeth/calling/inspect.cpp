@@ -9,8 +9,10 @@
 #include "ccsmeth/sites/options.hpp"
 #include "ccsmeth/stages.hpp"
 #include "common/instrument.hpp"
+#include "common/interfaces.hpp"
 #include "common/modifications.hpp"
-#include "common/read_sample.hpp"
+#include "common/reference.hpp"
+#include "common/spot_checks.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {
@@ -32,7 +34,7 @@ Survey survey(const fs::path& bam) {
   constexpr std::uint64_t kReadsAtEach = 25;
   Survey found;
   ModificationCalls calls;
-  sample_reads(bam, kPlaces, [&](const bam1_t& read, int place) {
+  spot_check(bam, kPlaces, [&](const bam1_t& read, int place) {
     if (!is_primary(read)) return true;
 
     const char* problem = kinetics_problem(read);
@@ -102,6 +104,7 @@ const char* choose_route(const Context& context, const fs::path& bam, const Surv
 
 void inspect(const Context& context) {
   const fs::path bam = context.input("reads");
+  prepare_for_cram(context);
   const Survey found = survey(bam);
   const std::set<std::string> instruments = instruments_of(bam);
   const std::string instrument =
@@ -123,7 +126,7 @@ Stage inspect_stage() {
   return {
       .name = "inspect",
       .help = "Decide from a sample of reads whether to call 5mC or keep the calls that they have",
-      .inputs = {file("reads", "BAM"),
+      .inputs = {file("reads", "BAM or CRAM"), kCramReferenceInput,
                  optional_file("model", "The read-level checkpoint, if it is not the default")},
       .parameters = {text("type", "hifi", "What the reads are said to be", "hifi|ccs|subreads"),
                      text("call_mods", "auto", "Always call, never call, or decide",

@@ -5,9 +5,9 @@
 #include "ccsmeth/sites/neighbourhoods.hpp"
 #include "ccsmeth/sites/pileup.hpp"
 #include "ccsmeth/stages.hpp"
+#include "common/aligned_sample.hpp"
 #include "common/interfaces.hpp"
 #include "common/parallel.hpp"
-#include "common/reference.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {
@@ -114,9 +114,7 @@ struct SetSpan {
 };
 
 void call_freq(const Context& context) {
-  SortedReads reads(context.inputs("reads"), context.threads());
-  const Reference reference(context.input("reference"), context.scratch());
-  reference.expect_matching(reads);
+  auto [reference, reads] = AlignedSample(context, context.text("shard"));
   const SiteOptions options = options_of(context, reads);
   std::optional<PackedGru> model;
   if (context.text("mode") == "aggregate")
@@ -154,7 +152,7 @@ void call_freq(const Context& context) {
     for (const SetSpan& set : sets)
       sets_out.print("{}\t{}\t{}\t{}\n", name, set.first, set.last + 1, set.phase_set);
   }
-  if (used == 0)
+  if (used == 0 && reads.shard().is_all())
     reject(reads.path(), "no aligned read has usable 5mC calls ({})",
            skipped.summary().empty() ? "none is aligned" : skipped.summary());
   sets_out.close();
@@ -172,7 +170,7 @@ Stage call_freq_stage() {
       .name = "call_freq",
       .help = "Give each CpG's methylation, for all reads and for each haplotype",
       .inputs = {kSortedReadsInput, kReferenceInput, kSiteModelInput},
-      .parameters = {kModeParameter},
+      .parameters = {kModeParameter, kShardParameter},
       .outputs = {{"all", "freq.{mode}.all.bed", "bedMethyl of all reads"},
                   {"hp1", "freq.{mode}.hp1.bed", "The same for haplotype 1"},
                   {"hp2", "freq.{mode}.hp2.bed", "The same for haplotype 2"},

@@ -1,4 +1,4 @@
-#include "common/read_sample.hpp"
+#include "common/spot_checks.hpp"
 
 #include <htslib/bgzf.h>
 
@@ -45,8 +45,8 @@ std::int64_t record_after(const fs::path& path, std::int64_t from, int contigs) 
 
 }  // namespace
 
-double sample_reads(const fs::path& path, int places,
-                    const std::function<bool(const bam1_t&, int)>& visit) {
+double spot_check(const fs::path& path, int places,
+                  const std::function<bool(const bam1_t&, int)>& visit) {
   BamReader reader(path);
   const auto size = static_cast<std::int64_t>(fs::file_size(path));
   const Record read = new_record();

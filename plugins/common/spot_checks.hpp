@@ -10,7 +10,7 @@ namespace ccsflow::bio {
 /// each of `places`, until `visit` returns false or the next place is reached. Where records do not
 /// start at the starts of blocks, reading simply goes on from the last place. Returns the share of
 /// the file that it read.
-double sample_reads(const fs::path& path, int places,
-                    const std::function<bool(const bam1_t&, int place)>& visit);
+double spot_check(const fs::path& path, int places,
+                  const std::function<bool(const bam1_t&, int place)>& visit);
 
 }  // namespace ccsflow::bio

@@ -22,21 +22,42 @@ Publisher::Publisher(WorkFolder& work, fs::path outdir, Observer& observer)
 
 Publisher::~Publisher() = default;
 
-void Publisher::publish(const Task& task, const std::string& key, const Record& result) {
+template <typename Visit>
+void Publisher::each_copy(const Task& task, const std::string& key, const Record& result,
+                          const Visit& visit) {
   for (const auto& [output, name] : task.publish) {
     const OutputFile* main = nullptr;
-    for (const OutputFile& file : result.files) {
+    for (std::size_t i = 0; i < result.files.size(); ++i) {
+      const OutputFile& file = result.files[i];
       if (file.output != output) continue;
       if (!main) main = &file;
       const fs::path target = outdir_ / (name + file.file.substr(main->file.size()));
-      Copy copy{work_.result_folder(key) / file.file,
-                target,
-                {file.state, key},
-                work_.provenance().file(target, Provenance::Role::kPublished)};
-      const std::scoped_lock lock(mutex_);
-      queued_.push_back(std::move(copy));
+      visit(Copy{work_.result_folder(key) / file.file,
+                 target,
+                 {file.state, key},
+                 work_.provenance().file(target, Provenance::Role::kPublished)},
+            i);
     }
   }
+}
+
+void Publisher::link(const Task& task, const std::string& key, Record& result) {
+  each_copy(task, key, result, [&](Copy copy, std::size_t index) {
+    try {
+      carry_out(copy, true);
+    } catch (const std::runtime_error&) {
+      return;  // it is copied instead, and any lasting error is reported then
+    }
+    result.files[index].state = copy.after;
+    record(copy);
+  });
+}
+
+void Publisher::publish(const Task& task, const std::string& key, const Record& result) {
+  each_copy(task, key, result, [&](Copy copy, std::size_t) {
+    const std::scoped_lock lock(mutex_);
+    queued_.push_back(std::move(copy));
+  });
   if (task.publish.empty()) return;
   if (!thread_.joinable())
     thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
@@ -52,10 +73,11 @@ void Publisher::withdraw(const Task& task) {
   }
 }
 
-void Publisher::carry_out(Copy& copy) {
+void Publisher::carry_out(Copy& copy, bool by_link) {
   const FileState known = copy.before ? copy.before->state : FileState{};
   const auto present = refresh(copy.target, known);
-  if (present && present->digest == copy.wanted.state.digest) {
+  const bool right = present && present->digest == copy.wanted.state.digest;
+  if (right && !by_link) {
     copy.after = *present;
     return;
   }
@@ -64,18 +86,21 @@ void Publisher::carry_out(Copy& copy) {
       copy.target.parent_path() / ("." + copy.target.filename().string() + ".part");
   try {
     fs::remove_all(draft);
-    copy_tree(copy.source, draft);
-    flush_to_disk(draft);
+    if (!by_link) {
+      copy_tree(copy.source, draft);
+      flush_to_disk(draft);
+    }
     if (refresh(copy.source, copy.wanted.state).value_or(FileState{}).digest !=
         copy.wanted.state.digest) {
       throw std::runtime_error(copy.source.string() + " was changed during the run");
     }
+    if (by_link) fs::create_hard_link(copy.source, draft);
   } catch (...) {
     std::error_code ignored;
     fs::remove_all(draft, ignored);
     throw;
   }
-  if (present && present->digest != known.digest) {
+  if (present && !right && present->digest != known.digest) {
     copy.note =
         fmt::format("{} is not as this work folder published it; it is kept as {}",
                     copy.target.string(), set_aside(copy.target, "replaced").filename().string());
@@ -94,7 +119,7 @@ void Publisher::serve(const std::stop_token& stop) {
     Copy copy = std::move(queued_.front());
     lock.unlock();
     try {
-      carry_out(copy);
+      carry_out(copy, false);
     } catch (const std::exception& error) {
       copy.error = error.what();
     }
@@ -110,20 +135,22 @@ void Publisher::collect(bool all) {
   if (all) changed_.wait(lock, [this] { return queued_.empty(); });
   const std::vector<Copy> copies = std::exchange(done_, {});
   lock.unlock();
-  for (const Copy& copy : copies) {
-    if (!copy.note.empty()) observer_.note(copy.note);
-    if (!copy.error.empty()) {
-      observer_.note(fmt::format("Could not publish {}: {}", copy.target.string(), copy.error));
-      failed_ = true;
-      continue;
-    }
-    published_[copy.target] = copy.after;
-    if (copy.before && copy.before->state.stamp == copy.after.stamp &&
-        copy.before->key == copy.wanted.key)
-      continue;
-    work_.provenance().save_file(copy.target, Provenance::Role::kPublished,
-                                 {copy.after, copy.wanted.key});
+  for (const Copy& copy : copies) record(copy);
+}
+
+void Publisher::record(const Copy& copy) {
+  if (!copy.note.empty()) observer_.note(copy.note);
+  if (!copy.error.empty()) {
+    observer_.note(fmt::format("Could not publish {}: {}", copy.target.string(), copy.error));
+    failed_ = true;
+    return;
   }
+  published_[copy.target] = copy.after;
+  if (copy.before && copy.before->state.stamp == copy.after.stamp &&
+      copy.before->key == copy.wanted.key)
+    return;
+  work_.provenance().save_file(copy.target, Provenance::Role::kPublished,
+                               {copy.after, copy.wanted.key});
 }
 
 }  // namespace ccsflow

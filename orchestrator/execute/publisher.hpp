@@ -19,6 +19,9 @@ class Publisher {
   ~Publisher();
 
   void publish(const Task& task, const std::string& key, const Record& result);
+  /// Publishes a new result at once by hard links, which take no space, where the file system
+  /// allows. That changes its files' stamps, which are updated in `result`.
+  void link(const Task& task, const std::string& key, Record& result);
   /// Renames what an earlier run published for a task that has no result now, so that it cannot be
   /// taken for this run's.
   void withdraw(const Task& task);
@@ -39,7 +42,12 @@ class Publisher {
     std::string error{};
   };
 
-  static void carry_out(Copy& copy);
+  /// Calls `visit(copy, index of its file)` for each file that the task publishes.
+  template <typename Visit>
+  void each_copy(const Task& task, const std::string& key, const Record& result,
+                 const Visit& visit);
+  static void carry_out(Copy& copy, bool by_link);
+  void record(const Copy& copy);
   void serve(const std::stop_token& stop);
 
   WorkFolder& work_;

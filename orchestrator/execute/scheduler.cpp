@@ -179,6 +179,8 @@ void Scheduler::finish(const Report& report) {
     row.folder = WorkFolder::result_name(row.key);
     ++summary_.totals.completed;
     fresh_keys_.insert(row.key);
+    if (options_.cleanup)
+      publisher_.link(resolver_->graph().task(attempt.task), row.key, row.record);
     resolver_->succeeded(attempt.task, row.record);
     observer_.ended(row, home, "");
   } else if (stopping_ || executor_.interrupted()) {

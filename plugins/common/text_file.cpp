@@ -4,7 +4,7 @@
 
 namespace ccsflow::bio {
 
-LineReader::LineReader(fs::path path) : path_(std::move(path)), file_(nullptr) {
+LineReader::LineReader(fs::path path) : path_(std::move(path)) {
   if (fs::is_directory(path_)) reject(path_, "it is a folder");
   file_ = bgzf_open(path_.c_str(), "r");
   if (!file_) reject(path_, "it cannot be read ({})", std::strerror(errno));

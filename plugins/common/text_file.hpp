@@ -30,7 +30,7 @@ class LineReader {
 
  private:
   fs::path path_;
-  BGZF* file_;
+  BGZF* file_ = nullptr;
   kstring_t line_{};
   std::size_t number_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "snv/caller.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ccsflow::snv {
 namespace {
@@ -10,9 +11,17 @@ constexpr std::int32_t kShortestRead = 16;  // lets whole words be read anywhere
 constexpr hts_pos_t kWindow = 20'000;
 constexpr int kLeastSupport = 2;
 constexpr double kLeastCandidateShare = 0.1;
-constexpr double kLeastPassingQuality = 10;
-constexpr double kLeastPassingShare = 0.18;
+constexpr double kLeastPassingQuality = 3;
+
 constexpr double kLeastObservedShare = 0.4;
+
+/// True if so few reads show an allele that it cannot be one of two haplotypes'.
+bool is_too_rare(int count, std::size_t depth) {
+  constexpr double kLeastShare = 0.18;
+  constexpr double kDeviations = 2.8;
+  const auto reads = static_cast<double>(depth);
+  return count < kLeastShare * reads && count < (reads - kDeviations * std::sqrt(reads)) / 2;
+}
 
 /// Fifteen or sixteen bases from any position, the first in the top bits.
 std::uint64_t bases_from(const std::uint8_t* packed, hts_pos_t position) {
@@ -99,15 +108,17 @@ void ContigCaller::call_site(hts_pos_t position, const std::array<int, 16>& coun
     observations.push_back(seen);
     ++depths[static_cast<std::size_t>(seen.allele)];
   }
-  const Genotype genotype = best_genotype(observations, static_cast<int>(alleles.size()));
+  Genotype genotype = best_genotype(observations, static_cast<int>(alleles.size()));
   if (genotype.alleles[1] == 0) return;
+  if (genotype.alleles[0] == 0 && is_too_rare(depths[0], observations.size()))
+    genotype.alleles[0] = genotype.alleles[1];
 
   const auto observed = static_cast<double>(observations.size());
   Variant variant{position, alleles.substr(0, 1), {depths[0]}, static_cast<int>(spanning), genotype,
                   "PASS"};
   for (int& allele : variant.genotype.alleles) {
     const auto index = static_cast<std::size_t>(allele);
-    if (depths[index] < kLeastPassingShare * observed) variant.filter = "Imbalance";
+    if (is_too_rare(depths[index], observations.size())) variant.filter = "Imbalance";
     // In a repeat, realignment can slide a neighbour's variant onto a site that few reads have it
     // at.
     if (index > 0 &&

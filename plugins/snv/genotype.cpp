@@ -10,7 +10,7 @@ namespace {
 constexpr double kHeterozygosity = 1e-3;
 constexpr int kLeastQuality = 3;
 // Base qualities know nothing of misplaced reads, so no read is trusted further than this.
-constexpr int kGreatestQuality = 20;
+constexpr int kGreatestQuality = 30;
 constexpr double kMostPhred = 99;
 
 /// log10 of the chance of a read's allele, by its quality and the genotype's copies of that allele.

@@ -23,7 +23,7 @@ for coverage in 10 30; do
   bam=$(echo $coverage/test/bam/*.bam) ours=$(echo $coverage/test/vcf/snv_called/*.gz)
   samtools faidx simulated.fa
   genotypes truth.vcf.gz 'POS>0' > truth.txt
-  bcftools mpileup -X pacbio-ccs -Ou -f simulated.fa "$bam" 2> log | bcftools call -mv -V indels -Oz -o peer.vcf.gz 2> log
+  bcftools mpileup -X pacbio-ccs -I -Ou -f simulated.fa "$bam" 2> log | bcftools call -mv -Oz -o peer.vcf.gz 2> log
   bcftools view -f PASS -o pass.vcf "$ours"
   whatshap phase --ignore-read-groups --reference simulated.fa -o peer.phased.vcf pass.vcf "$bam" &> log
   echo "${coverage}x: SNV F1 $(f1 "$ours" 'FILTER="PASS"'), bcftools $(f1 peer.vcf.gz 'QUAL>0') ($(f1 peer.vcf.gz 'QUAL>=20') at QUAL 20);" \

@@ -18,7 +18,7 @@ benchmark_sample() {
   chain=0
   export site_model in="--reads aligned.bam --reference ref.fa --threads 1"
   samtools faidx ref.fa
-  theirs() { bcftools mpileup -X pacbio-ccs -Ou -f ref.fa aligned.bam | bcftools call -mv -V indels -Oz -o peer.vcf.gz; }
+  theirs() { bcftools mpileup -X pacbio-ccs -I -Ou -f ref.fa aligned.bam | bcftools call -mv -Oz -o peer.vcf.gz; }
   ours() { xargs ccsflow stage snv.call <<< "$in"; }
   compare "SNVs (bcftools)"
 

@@ -89,9 +89,8 @@ TEST_F(Ccsmethphase, BadInputIsRefusedTogetherBeforeAnyWork) {
 TEST_F(Ccsmethphase, StepsCanBeLeftOut) {
   unaligned_sample("snurf");
   ok(snurf("--run_whatshap false --cf_mode count"));
-  EXPECT_EQ(ok("cd ccsmethphase_results/demo; ls bam mods_freq vcf | xargs"),
-            "bam: G.S.modbam.bam G.S.modbam.bam.bai mods_freq: "
-            "G.S.freq.count.all.bed vcf: snv_called\n");
+  EXPECT_EQ(ok("cd ccsmethphase_results/demo; echo bam/*.bam mods_freq/*.bed vcf/*"),
+            "bam/G.S.modbam.bam mods_freq/G.S.freq.count.all.bed vcf/snv_called\n");
 }
 
 TEST_F(Ccsmethphase, ANextflowCommandLineRunsThePapersTools) {

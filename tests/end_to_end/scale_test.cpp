@@ -83,10 +83,9 @@ TEST_F(Scale, AContigOver512MegabasesGetsCsiIndexes) {
 
 TEST_F(Scale, CleanupKeepsThePeakOnDiskSmall) {
   simulate("--length 500000 --coverage 40");
-  ok("(while [ ! -e stop ]; do du -sbc work out 2> /dev/null | tail -n 1 || true; done > sizes &)");
+  start("bash -c 'while sleep 0.02; do du -sbc work out 2> /dev/null | tail -n 1 >> sizes; done'");
   run("--cleanup --batch_megabytes 2");
-  EXPECT_LT(number("touch stop; sort -n sizes | tail -n 1"),
-            2.5 * number("stat -c %s out/test/bam/*.bam"));
+  EXPECT_LT(number("sort -n sizes | tail -n 1"), 2.5 * number("stat -c %s out/test/bam/*.bam"));
 }
 
 TEST_F(Scale, HaploidSequenceHasNoAlleleSpecificRegions) {

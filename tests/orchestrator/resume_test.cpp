@@ -118,6 +118,14 @@ TEST_F(Cleanup, RemovesEachAsSoonAsItsLastReaderIsDone) {
   EXPECT_EQ(total(), "");
 }
 
+TEST_F(Cleanup, AResultSharesItsSpaceAndAnEditIsStillNoticed) {
+  run("--cleanup");
+  EXPECT_EQ(ok("stat -c %h flow_results/total.txt; echo notes >> flow_results/total.txt"), "2\n");
+  run("--cleanup");
+  EXPECT_EQ(total(), "AA!\nB!\n");
+  EXPECT_EQ(read("flow_results/total.txt.replaced"), "AA!\nB!\nnotes\n");
+}
+
 TEST_F(Cleanup, ResultsAgreeEvenIfARemadeFileDiffers) {
   write("flow.toml", R"(
     params.mark.default = "1"

@@ -67,7 +67,7 @@ inline at::Tensor contexts(const Parameters& p, const Architecture& sizes, at::T
 }
 
 inline at::Tensor student_outputs(const Parameters& p, at::Tensor x) {
-  for (int layer = 0; p.count("layer" + std::to_string(layer) + ".weight") > 0; ++layer) {
+  for (int layer = 0; p.contains("layer" + std::to_string(layer) + ".weight"); ++layer) {
     const std::string name = "layer" + std::to_string(layer);
     const at::Tensor& weight = p.at(name + ".weight");
     if (layer > 0) x = at::glu(x);

@@ -4,7 +4,6 @@ project(ccsflow VERSION 0.1.0 LANGUAGES C CXX
 
 option(CCSFLOW_TESTS "Build the tests" OFF)
 option(CCSFLOW_WERROR "Treat compiler warnings as errors" OFF)
-set(CCSFLOW_SANITIZE "" CACHE STRING "A list for -fsanitize, such as address,undefined")
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)

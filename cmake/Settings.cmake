@@ -21,10 +21,6 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 if(CCSFLOW_WERROR)
   add_compile_options(-Werror)
 endif()
-if(CCSFLOW_SANITIZE)
-  add_compile_options(-fsanitize=${CCSFLOW_SANITIZE} -fno-sanitize-recover=all -g1)
-  add_link_options(-fsanitize=${CCSFLOW_SANITIZE})
-endif()
 
 # Builds a program or plugin into `folder` of the build tree, and installs it in the same place.
 function(ccsflow_place target folder)

@@ -38,9 +38,7 @@ ccsflow_place(ccsflow bin)
 # One starts for every task, so it loads no shared library that it can do without.
 add_executable(ccsflow-worker worker/main.cpp)
 target_link_libraries(ccsflow-worker PRIVATE ccsflow_worker fmt::fmt-header-only)
-if(NOT CCSFLOW_SANITIZE)
-  target_link_options(ccsflow-worker PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
-endif()
+target_link_options(ccsflow-worker PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 ccsflow_place(ccsflow-worker libexec/ccsflow)
 
 add_executable(ccsflow-download catalog/download_main.cpp)

@@ -5,9 +5,11 @@
 #include <sys/ioctl.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstdio>
 #include <cstring>
 
+#include "ccsflow/table.hpp"
 #include "support/error.hpp"
 
 namespace ccsflow {
@@ -55,6 +57,9 @@ std::string read_user_file(const fs::path& path, std::uintmax_t limit) {
   if (size > limit) refuse("{} is over the limit of {} MB", path.string(), limit >> 20U);
   auto text = try_read_file(path);
   if (!text) refuse("cannot read {}: {}", path.string(), std::strerror(errno));
+  expect_text(*text, path);
+  boost::replace_all(*text, "\r\n", "\n");
+  std::ranges::replace(*text, '\r', '\n');
   return std::move(*text);
 }
 

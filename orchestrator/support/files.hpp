@@ -55,7 +55,8 @@ class TemporaryFolder {
 
 std::string read_to_end(int fd);
 std::optional<std::string> try_read_file(const fs::path& path);
-/// Reads a text file that the user named. Refuses one that is unreadable or over `limit` bytes.
+/// Reads a text file that the user named, with every kind of line ending as "\n". Refuses one that
+/// is unreadable or over `limit` bytes.
 std::string read_user_file(const fs::path& path, std::uintmax_t limit);
 Strings last_lines(const fs::path& path, std::size_t count);
 

@@ -4,8 +4,6 @@
 #include <sstream>
 #include <toml.hpp>
 
-#include "ccsflow/table.hpp"
-
 namespace ccsflow {
 namespace {
 
@@ -103,10 +101,8 @@ void Toml::allow_only(const Strings& keys) const {
 }
 
 Toml read_toml(const fs::path& path) {
-  std::string text = read_user_file(path, kLargestFile);
-  expect_text(text, path);
+  const std::string text = read_user_file(path, kLargestFile);
   check_nesting(text, path);
-  std::erase(text, '\r');  // or a script saved on Windows would hand them to the shell
   std::istringstream stream(text + "\n");
   try {
     return convert(toml::parse(stream, path.string()), path.filename(), path);

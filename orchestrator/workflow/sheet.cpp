@@ -87,9 +87,8 @@ Heading find_heading(std::string_view text, const fs::path& file,
                      const std::vector<Field>& columns) {
   Heading best{.positions = std::vector<std::size_t>(columns.size(), kNoColumn)};
   for (std::size_t number = 1; number <= kLatestHeading && !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (std::ranges::count(line, '"') % 2 != 0) continue;
     for (const char delimiter : kDelimiters) {
       // Prose above a one-column table may well hold that column's name as a word.
@@ -104,7 +103,7 @@ Heading find_heading(std::string_view text, const fs::path& file,
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (best.positions[i] != kNoColumn || !columns[i].required()) continue;
-    refuse("{}: there is no column {}; the heading must name {}", file.string(), columns[i].name,
+    refuse("{}: there is no column {}; the columns are {}", file.string(), columns[i].name,
            fmt::join(names_of(columns), ", "));
   }
   return best;
@@ -114,7 +113,7 @@ Heading find_heading(std::string_view text, const fs::path& file,
 
 Rows read_sheet(const fs::path& file, const std::vector<Field>& columns, const fs::path& base) {
   const std::string text = read_user_file(file, kLargestSheet);
-  expect_text(text, file);
+
   const Heading heading = find_heading(text, file, columns);
   RowChecker rows(columns);
   for (const TableLine& line : split_table(text, heading.delimiter, file)) {

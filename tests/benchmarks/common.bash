@@ -2,11 +2,11 @@
 
 # measure COMMAND...: sets cpu and wall (seconds, of all its processes) and megabytes (the largest).
 measure() {
-  local before=$EPOCHREALTIME
-  /usr/bin/time -o usage -f '%U %S %M' "$@" &> log || { tail log; return 1; }
-  wall=$(calculate "$EPOCHREALTIME - $before")
-  cpu=$(awk '{ print $1 + $2 }' usage)
-  megabytes=$(awk '{ print int($3 / 1024) }' usage)
+  local TIMEFORMAT='%3R %3U %3S' user system
+  { time /usr/bin/time -o peak -f %M "$@" &> log; } 2> seconds || { tail log; return 1; }
+  read -r wall user system < seconds
+  cpu=$(calculate "$user + $system")
+  megabytes=$(($(cat peak) / 1024))
   export wall cpu megabytes
 }
 

@@ -48,10 +48,7 @@ benchmark_sample() {
 
   theirs() { ccsflow stage dss.call --group1 freq.count.hp1.bed --group2 freq.count.hp2.bed --threads 1; }
   ours() { ccsflow stage dmr.call --group1 freq.count.hp1.bed --group2 freq.count.hp2.bed --threads 1; }
-  export -f theirs
-  local probe
-  probe=$(measure Rscript --vanilla -e "packageVersion('DSS')" && echo "$cpu")
-  compare "regions (DSS; $probe of it is the version check)"
+  compare "regions (DSS)"
 
   printf 'Group_ID\tSample_ID\tType\tPath\nG\tS\thifi\taligned.bam\n' > sheet.tsv
   measure ccsflow run ccsmethphase --input sheet.tsv --genome ref.fa

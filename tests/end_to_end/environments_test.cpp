@@ -40,7 +40,7 @@ TEST_F(Environment, ApptainerRunsAToolFromALocalImage) {
   // As root, Apptainer needs capabilities that a virtual machine may withhold.
   const std::string user =
       ::geteuid() == 0 ? "setpriv --reuid=nobody --regid=nogroup --clear-groups " : "";
-  ok(user +
+  ok("PATH=$(dirname $(realpath $(command -v apptainer))):/usr/bin:/bin; " + user +
      "env HOME=$PWD/home XDG_CACHE_HOME= prefix/bin/ccsflow run flow.toml -profile apptainer");
   EXPECT_EQ(read("flow_results/o"), "QUIET\n");
   EXPECT_THAT(fails(2, "ccsflow run flow.toml"), HasSubstr("shout is not on PATH"));

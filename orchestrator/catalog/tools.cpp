@@ -89,8 +89,9 @@ const Tool& Tools::find(const std::string& name) {
 
 Strings Tools::described() {
   Strings names;
-  for (const auto& entry : fs::directory_iterator(tool_manifests()))
+  for (const auto& entry : fs::directory_iterator(tool_manifests())) {
     names.push_back(entry.path().stem());
+  }
   std::ranges::sort(names);
   return names;
 }

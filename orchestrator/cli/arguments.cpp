@@ -14,8 +14,9 @@ po::parsed_options tokenize(const Strings& words, const Options& options,
   known.add_options()("help", "")("h", "");
   for (const Option& option : options) {
     const std::string name = option.name();
-    if (known.find_nothrow(name, false))
+    if (known.find_nothrow(name, false)) {
       refuse("'{}' is the name of one of ccsflow's own options", name);
+    }
     if (option.value.empty()) {
       known.add_options()(name.c_str(), "");
     } else {
@@ -46,8 +47,9 @@ Option option_for(const Field& field) {
   if (!field.choices.empty()) option.value = fmt::to_string(fmt::join(field.choices, "|"));
   if (field.type == "boolean" || contains(field.choices, "true")) option.bare = "true";
   if (field.required()) option.help += " (required)";
-  if (field.fallback && !field.fallback->empty())
+  if (field.fallback && !field.fallback->empty()) {
     option.help += " (default: " + *field.fallback + ")";
+  }
   return option;
 }
 
@@ -55,8 +57,9 @@ std::optional<std::string> Arguments::one(const std::string& name) const {
   if (!has(name)) return std::nullopt;
   const Strings& given = values.at(name);
   for (const std::string& value : given) {
-    if (value != given[0])
+    if (value != given[0]) {
       refuse("the option '{}' is given twice, as '{}' and '{}'", name, given[0], value);
+    }
   }
   return given[0];
 }
@@ -103,8 +106,9 @@ std::string aligned(const std::vector<Strings>& rows, const std::string& indent)
   std::vector<std::size_t> widths;
   for (const Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
+    for (std::size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], std::min(row[i].size(), kWidest));
+    }
   }
   std::string text;
   for (const Strings& row : rows) {
@@ -118,8 +122,9 @@ std::string aligned(const std::vector<Strings>& rows, const std::string& indent)
 
 std::string describe_options(const std::string& title, const Options& options) {
   std::vector<Strings> rows;
-  for (const Option& option : options)
+  for (const Option& option : options) {
     rows.push_back({option.spelling + " " + option.value, option.help});
+  }
   return rows.empty() ? "" : "\n" + title + ":\n" + aligned(rows, "  ");
 }
 

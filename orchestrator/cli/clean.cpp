@@ -13,8 +13,9 @@ std::set<std::int64_t> runs_to_keep(const std::vector<RunRow>& runs, const Argum
   for (const std::string& wanted : arguments.list("keep")) {
     if (wanted != "none") kept.insert(find_run(runs, wanted).id);
   }
-  if (kept.empty() && arguments.one("keep") != "none")
+  if (kept.empty() && arguments.one("keep") != "none") {
     refuse("--keep needs run numbers, 'last' or 'none'");
+  }
   return kept;
 }
 

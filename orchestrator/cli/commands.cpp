@@ -50,15 +50,17 @@ int dispatch(const Strings& words) {
     return kExitSuccess;
   }
   const Command* command = find_named(commands(), words[0]);
-  if (!command)
+  if (!command) {
     refuse("unknown command '{}'{}", words[0], suggestion(words[0], names_of(commands())));
+  }
   return command->run(*command, {words.begin() + 1, words.end()});
 }
 
 fs::path existing_work_folder(const Arguments& arguments) {
   fs::path folder = absolute_from(fs::current_path(), arguments.one("w").value_or("work"));
-  if (!WorkFolder::exists(folder))
+  if (!WorkFolder::exists(folder)) {
     refuse("nothing has run in {}; -w names another work folder", folder.string());
+  }
   return folder;
 }
 

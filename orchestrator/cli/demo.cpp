@@ -17,8 +17,9 @@ int run_demo(const Command& command, const Strings& words) {
   if (!arguments.has("outdir")) line.insert(line.end(), {"--outdir", folder});
   if (!arguments.has("w")) line.insert(line.end(), {"-w", folder / "work"});
   const int status = dispatch(line);
-  if (status == kExitSuccess)
+  if (status == kExitSuccess) {
     fmt::print("\n{}", try_read_file(folder / "recovered.txt").value_or(""));
+  }
   return status;
 }
 

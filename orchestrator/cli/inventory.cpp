@@ -28,8 +28,9 @@ int manage_assets(const Command& command, const Strings& words) {
   Assets assets;
   Problems problems;
   if (!arguments->words.empty()) {
-    if (arguments->words[0] != "fetch")
+    if (arguments->words[0] != "fetch") {
       refuse("unknown action '{}'; did you mean 'fetch'?", arguments->words[0]);
+    }
     const Strings names(arguments->words.begin() + 1, arguments->words.end());
     for (const std::string& name : names.empty() ? names_of(assets.all()) : names) {
       problems.attempt([&] { assets.fetch(name); });
@@ -69,8 +70,9 @@ int survey() {
   }
   for (const Asset& asset : catalog.assets.all()) {
     examine("asset " + asset.name, fs::exists(catalog.assets.path(asset)), [&] {
-      if (!catalog.assets.present(asset))
+      if (!catalog.assets.present(asset)) {
         refuse("downloaded on first use, or by 'ccsflow assets fetch'");
+      }
       return catalog.assets.path(asset).string();
     });
   }
@@ -83,8 +85,9 @@ int doctor(const Command& command, const Strings& words) {
   auto request = parse_request(command, words);
   if (!request) return kExitSuccess;
   if (const int status = make_inputs(*request, "run")) return status;
-  if (request->slurm && !slurm::query_limits(*request->slurm))
+  if (request->slurm && !slurm::query_limits(*request->slurm)) {
     refuse("Slurm's controller does not answer sinfo");
+  }
   const Launchpad pad(*request);
   std::vector<Strings> rows;
   for (const auto& [name, version] : pad.contents.software) rows.push_back({name, version});

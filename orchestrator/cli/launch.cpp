@@ -44,8 +44,9 @@ void Launchpad::rehearse(const Request& request) {
     for (TaskId id = first; id < graph.task_count(); ++id) {
       if (graph.task(id).kind == Task::Kind::kSkipped) continue;
       contents.steps.insert(step.name);
-      if (step.stage)
+      if (step.stage) {
         contents.software["plugin " + step.stage->plugin->name] = step.stage->plugin->digest;
+      }
       for (const std::string& tool : step.tools) {
         problems.attempt([&] { contents.software[tool] = catalog.tools.find(tool).identity; });
       }

@@ -16,10 +16,12 @@ Source identify(WorkFolder& work, const fs::path& file) {
   const auto state = refresh(path, published ? published->state : FileState{});
   if (!state) refuse("{} does not exist", file.string());
   const std::vector<Source> makers = work.provenance().makers_of(state->digest);
-  if (published && published->state.digest != state->digest)
+  if (published && published->state.digest != state->digest) {
     refuse("{} was edited after it was published", file.string());
-  if (makers.empty())
+  }
+  if (makers.empty()) {
     refuse("no task in {} made a file with the content of {}", work.root().string(), file.string());
+  }
   const auto own = std::ranges::find_if(makers, [&](const Source& maker) {
     return published ? maker.key == published->key : is_within(path, work.result_folder(maker.key));
   });
@@ -36,8 +38,9 @@ Json describe_task(Provenance& provenance, const Origin& origin, Strings& keys) 
     const std::size_t space = part.find(' ');
     const std::string kind = part.substr(0, space);
     if (kind == "stage") task["stage"] = value;
-    if (task.contains(kind + "s") && kind != "input")
+    if (task.contains(kind + "s") && kind != "input") {
       task[kind + "s"][part.substr(space + 1)] = value;
+    }
   }
   task["metrics"] = provenance.record(origin.key).value_or(Record{}).metrics;
   for (const auto& [name, list] : origin.inputs) {
@@ -60,11 +63,13 @@ std::string as_text(const Json& tasks) {
   for (const Json& task : tasks) {
     std::vector<Strings> rows;
     if (task.contains("stage")) rows.push_back({"stage", task["stage"]});
-    for (const std::string& line : split(task.value("script", ""), '\n'))
+    for (const std::string& line : split(task.value("script", ""), '\n')) {
       rows.push_back({"script", line});
+    }
     for (const std::string kind : {"plugin", "tool", "parameter", "metric"}) {
-      for (const auto& entry : task[kind + "s"].items())
+      for (const auto& entry : task[kind + "s"].items()) {
         rows.push_back({kind, entry.key() + " = " + text_of(entry.value())});
+      }
     }
     for (const Json& input : task["inputs"]) {
       const std::string from =

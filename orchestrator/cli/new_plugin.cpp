@@ -17,8 +17,9 @@ int new_plugin(const Command& command, const Strings& words) {
   const std::string name = arguments->words.empty() ? "" : arguments->words[0];
   if (!is_identifier(name)) refuse("give the plugin a name of letters, digits and underscores");
   if (contains(Plugins().names(), name)) refuse("there is already a plugin named {}", name);
-  if (!fs::create_directory(name) && !fs::is_empty(name))
+  if (!fs::create_directory(name) && !fs::is_empty(name)) {
     refuse("the folder {} is not empty", name);
+  }
   for (const auto& entry : fs::directory_iterator(layout::data() / "examples" / kExample)) {
     if (!entry.is_regular_file()) continue;
     write_file(name / entry.path().filename(),

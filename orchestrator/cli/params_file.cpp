@@ -16,8 +16,9 @@ StringMap read_params_file(const fs::path& file) {
       if (entry.second.IsNull()) continue;
       const std::string& name = entry.first.Scalar();
       const int line = entry.first.Mark().line + 1;
-      if (!entry.second.IsScalar())
+      if (!entry.second.IsScalar()) {
         refuse("{}:{}: '{}' must be a single value", file.string(), line, name);
+      }
       if (!values.emplace(name, entry.second.Scalar()).second) {
         refuse("{}:{}: '{}' is set twice", file.string(), line, name);
       }

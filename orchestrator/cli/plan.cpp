@@ -60,8 +60,9 @@ int plan(Request request) {
     fmt::print("{}{} to run, {} waiting on those, {} cached\n", text, counts["run"], counts["wait"],
                counts["cached"]);
   }
-  if (request.report_copies.contains("dag"))
+  if (request.report_copies.contains("dag")) {
     write_dag(request.report_copies.at("dag"), pad.workflow, pad.contents.steps);
+  }
   return kExitSuccess;
 }
 

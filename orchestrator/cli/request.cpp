@@ -31,9 +31,10 @@ void apply_report_copies(Request& request) {
   for (const std::string kind : {"trace", "report", "timeline", "dag"}) {
     auto name = request.arguments.one("with-" + kind);
     if (!name) continue;
-    if (name->empty())
+    if (name->empty()) {
       name = fmt::format("{}-{}.{}", kind, format_time(now(), "%Y%m%d-%H%M%S"),
                          kind == "trace" ? "txt" : "html");
+    }
     if (kind == "dag" &&
         !contains({".svg", ".html", ".dot"}, fs::path(*name).extension().native())) {
       refuse("-with-dag {}: the picture can be .svg, .html or .dot", *name);
@@ -105,8 +106,9 @@ std::optional<Request> parse_request(const Command& command, const Strings& word
   request.arguments.expect_words(1);
   request.command_line = fmt::format("ccsflow {} {}", command.name, shell_join(words));
 
-  if (const auto file = request.arguments.one("params-file"))
+  if (const auto file = request.arguments.one("params-file")) {
     request.parameters = read_params_file(*file);
+  }
   Strings names = names_of(declared_parameters(request.document));
   for (const Option& option : setting_options()) names.push_back(option.name());
   for (const std::string& name : names) {

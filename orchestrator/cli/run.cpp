@@ -15,8 +15,9 @@ RunRow describe_run(const Request& request, const Workflow& workflow) {
   subject.add(workflow.name).add(request.outdir.native());
   for (const Field& field : workflow.parameters) {
     const auto value = workflow.values.find(field.name);
-    if (value != workflow.values.end() && (field.is_file() || field.type == "name"))
+    if (value != workflow.values.end() && (field.is_file() || field.type == "name")) {
       subject.add(value->second);
+    }
   }
   return {.workflow = workflow.name,
           .subject = subject.finish(),
@@ -33,15 +34,17 @@ void make_outdir(const Request& request) {
   if (request.outdir == request.work) refuse("--outdir and -w must be different folders");
   std::error_code error;
   fs::create_directories(request.outdir, error);
-  if (!error && ::access(request.outdir.c_str(), W_OK) != 0)
+  if (!error && ::access(request.outdir.c_str(), W_OK) != 0) {
     error.assign(errno, std::generic_category());
+  }
   if (error) refuse("cannot write results to {}: {}", request.outdir.string(), error.message());
 }
 
 std::unique_ptr<Executor> make_executor(const Request& request, const WorkFolder& work,
                                         Observer& observer) {
-  if (!request.slurm)
+  if (!request.slurm) {
     return std::make_unique<LocalExecutor>(capped(available_resources(), request.limit));
+  }
   return std::make_unique<SlurmExecutor>(*request.slurm, request.limit,
                                          work.root() / WorkFolder::kAttempts, observer);
 }
@@ -57,10 +60,12 @@ std::string some_of(const Strings& names) {
 void tell_outcome(Display& display, const RunRow& run, const RunSummary& summary) {
   if (!summary.failures.empty()) display.note("Failed: " + some_of(summary.failures));
   if (!summary.not_run.empty()) display.note("Not run: " + some_of(summary.not_run));
-  if (!summary.ignored.empty())
+  if (!summary.ignored.empty()) {
     display.note("Left out after ignored failures: " + some_of(summary.ignored));
-  if (summary.bytes_cleaned > 0)
+  }
+  if (summary.bytes_cleaned > 0) {
     display.note("Removed " + format_bytes(summary.bytes_cleaned) + " of intermediates.");
+  }
   const bool completed = run.status == status::kCompleted;
   display.note(fmt::format(
       "{} after {}: {} ran, {} cached, {} failed. {}",

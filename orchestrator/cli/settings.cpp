@@ -15,9 +15,10 @@ class SettingReader {
   auto read(const std::string& name, const std::string& fallback, const Parse& parse) {
     const auto given = given_.extract(name);
     const Toml* written = engine_ ? engine_->find(name) : nullptr;
-    if (!given && written)
+    if (!given && written) {
       return written->place.blame(name,
                                   [&] { return parse(written->text(), written->place.folder()); });
+    }
     try {
       return parse(given ? given.mapped() : fallback, fs::current_path());
     } catch (const Refusal& refusal) {

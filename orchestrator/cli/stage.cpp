@@ -26,8 +26,9 @@ Options declared_options(const StageInfo& stage) {
 
 void print_help(const StageInfo& stage) {
   std::vector<Strings> outputs;
-  for (const OutputInfo& output : stage.outputs)
+  for (const OutputInfo& output : stage.outputs) {
     outputs.push_back({output.name, output.file, output.help});
+  }
   fmt::print("Usage: ccsflow stage {} [options]\n\n{}\n{}{}{}", stage.full_name(), stage.help,
              describe_options("Options", declared_options(stage)),
              outputs.empty() ? "" : "\nOutputs:\n", aligned(outputs, "  "));
@@ -56,11 +57,13 @@ Job job_from(const StageInfo& stage, const Arguments& arguments, Catalog& catalo
       const std::vector<Field> field = {
           {.name = input.name, .type = "file", .help = input.help, .optional = input.optional}};
       Strings files;
-      if (arguments.has(input.name))
+      if (arguments.has(input.name)) {
         files = input.list ? arguments.values.at(input.name) : Strings{*arguments.one(input.name)};
+      }
       if (files.empty()) parameter_values(field, {});
-      if (files.empty() && !input.default_file(values).empty())
+      if (files.empty() && !input.default_file(values).empty()) {
         files = {input.default_file(values)};
+      }
       for (const std::string& file : files) {
         job.inputs[input.name].push_back(
             catalog.assets.resolve(parameter_values(field, {{input.name, file}})[input.name]));
@@ -88,8 +91,9 @@ int run_stage_alone(const Command& command, const Strings& words) {
     for (const auto& [input, paths] : job.inputs) {
       for (const std::string& path : paths) {
         std::error_code absent;
-        if (fs::equivalent(outdir / file, path, absent))
+        if (fs::equivalent(outdir / file, path, absent)) {
           refuse("the output would replace the input {}; choose another --outdir", path);
+        }
       }
     }
   }
@@ -102,8 +106,9 @@ int run_stage_alone(const Command& command, const Strings& words) {
   for (const std::string& note : record.notes) display.note(note);
   if (record.outcome == Outcome::kRefused) refuse("{}", record.message);
   if (record.outcome != Outcome::kSucceeded) {
-    for (const std::string& line : last_lines(folder / task_file::kLog, 30))
+    for (const std::string& line : last_lines(folder / task_file::kLog, 30)) {
       display.note("  | " + line);
+    }
     throw std::runtime_error(fmt::format("{} failed: {}", job.name, record.message));
   }
   for (const auto& [name, value] : record.metrics) display.note(fmt::format("{}: {}", name, value));

@@ -24,8 +24,9 @@ void add_inputs(Job& job, const Resolver& resolver, const Task& task) {
   };
   for (const auto& [name, files] : inputs) {
     for (std::size_t i = 0; i < files.size(); ++i) {
-      if (files[i].key.empty())
+      if (files[i].key.empty()) {
         links.try_emplace(files[i].files[0].path, link_name(name, i, files[i]));
+      }
     }
   }
   for (const auto& [name, files] : inputs) {
@@ -62,8 +63,9 @@ std::string script_for(const Job& job, const Task& task) {
            if (reference.kind == Reference::Kind::kInput) return job.inputs.at(reference.name);
            if (reference.kind == Reference::Kind::kOutput) return {job.outputs.at(reference.name)};
            if (reference.text == "task.cpus") return {std::to_string(job.resources.cpus)};
-           if (reference.text == "task.memory_mb")
+           if (reference.text == "task.memory_mb") {
              return {std::to_string(job.resources.memory >> 20U)};
+           }
            return std::ranges::find_if(
                       task.parameters,
                       [&](const auto& parameter) { return parameter.first == reference.name; })

@@ -59,8 +59,9 @@ void Publisher::publish(const Task& task, const std::string& key, const Record& 
     queued_.push_back(std::move(copy));
   });
   if (task.publish.empty()) return;
-  if (!thread_.joinable())
+  if (!thread_.joinable()) {
     thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+  }
   changed_.notify_all();
 }
 
@@ -147,8 +148,9 @@ void Publisher::record(const Copy& copy) {
   }
   published_[copy.target] = copy.after;
   if (copy.before && copy.before->state.stamp == copy.after.stamp &&
-      copy.before->key == copy.wanted.key)
+      copy.before->key == copy.wanted.key) {
     return;
+  }
   work_.provenance().save_file(copy.target, Provenance::Role::kPublished,
                                {copy.after, copy.wanted.key});
 }

@@ -11,10 +11,12 @@ constexpr Millis kTick = 500;
 
 std::string describe_retry(const Attempt& failed, const Attempt& next) {
   std::string text = "trying again";
-  if (next.resources.memory != failed.resources.memory)
+  if (next.resources.memory != failed.resources.memory) {
     text += " with " + format_bytes(next.resources.memory);
-  if (next.resources.time != failed.resources.time)
+  }
+  if (next.resources.time != failed.resources.time) {
     text += " with " + format_duration(next.resources.time);
+  }
   return text;
 }
 
@@ -121,8 +123,9 @@ void Scheduler::record_settled(TaskId id) {
   }
   publisher_.publish(task, resolver_->key(id), resolver_->result(id));
   const auto latest = latest_rows_.find(task.name);
-  if (latest != latest_rows_.end() && summary_.tasks[latest->second].key == resolver_->key(id))
+  if (latest != latest_rows_.end() && summary_.tasks[latest->second].key == resolver_->key(id)) {
     return;
+  }
   TaskRow& row = new_row(id, status::kCached);
   row.record = resolver_->result(id);
   ++summary_.totals.cached;
@@ -179,8 +182,9 @@ void Scheduler::finish(const Report& report) {
     row.folder = WorkFolder::result_name(row.key);
     ++summary_.totals.completed;
     fresh_keys_.insert(row.key);
-    if (options_.cleanup)
+    if (options_.cleanup) {
       publisher_.link(resolver_->graph().task(attempt.task), row.key, row.record);
+    }
     resolver_->succeeded(attempt.task, row.record);
     observer_.ended(row, home, "");
   } else if (stopping_ || executor_.interrupted()) {
@@ -229,8 +233,9 @@ void Scheduler::tick() {
 }
 
 void Scheduler::sum_up() {
-  if (options_.cleanup && !resolver_->outdated())
+  if (options_.cleanup && !resolver_->outdated()) {
     summary_.bytes_cleaned += resolver_->remove_intermediates();
+  }
   for (TaskId id = 0; id < resolver_->graph().task_count(); ++id) {
     const Task& task = resolver_->graph().task(id);
     if (task.step->is_check || task.kind == Task::Kind::kSkipped) continue;

@@ -26,8 +26,9 @@ std::optional<std::vector<Strings>> ask(const Strings& command, std::size_t colu
 Millis parse_limit(const std::string& text) {
   const std::size_t dash = text.find('-');
   Millis seconds = 0;
-  for (const std::string& part : split(text.substr(dash + 1), ':'))
+  for (const std::string& part : split(text.substr(dash + 1), ':')) {
     seconds = 60 * seconds + std::atol(part.c_str());
+  }
   return 1000 * (seconds + (dash == text.npos ? 0 : std::atol(text.c_str()) * 24 * 3600));
 }
 
@@ -55,8 +56,9 @@ std::optional<Queue> query_queue() {
                         4);
   if (!rows) return std::nullopt;
   Queue queue;
-  for (const Strings& row : *rows)
+  for (const Strings& row : *rows) {
     queue[{row[3], std::strtoul(row[2].c_str(), nullptr, 10)}] = {row[0], row[1]};
+  }
   return queue;
 }
 
@@ -66,8 +68,9 @@ StringMap query_accounting(const Strings& ids) {
   const auto rows = ask({"sacct", "--noheader", "--allocations", "--parsable2",
                          "--format=JobID,State", fmt::format("--jobs={}", fmt::join(ids, ","))},
                         2);
-  for (const Strings& row : rows.value_or(std::vector<Strings>{}))
+  for (const Strings& row : rows.value_or(std::vector<Strings>{})) {
     states[row[0]] = row[1].substr(0, row[1].find(' '));
+  }
   return states;
 }
 
@@ -78,16 +81,20 @@ std::optional<Resources> query_limits(const Settings& settings) {
   for (const Strings& row : *rows) {
     const bool is_default = row[0].ends_with('*');
     const std::string name = row[0].substr(0, row[0].size() - (is_default ? 1 : 0));
-    if (settings.partition.empty() ? !is_default : !contains(split(settings.partition, ','), name))
+    if (settings.partition.empty() ? !is_default
+                                   : !contains(split(settings.partition, ','), name)) {
       continue;
+    }
     const Resources node{std::atoi(row[1].c_str()),
                          std::strtoull(row[2].c_str(), nullptr, 10) << 20U, parse_limit(row[3])};
-    if (!largest || std::pair(node.memory, node.cpus) > std::pair(largest->memory, largest->cpus))
+    if (!largest || std::pair(node.memory, node.cpus) > std::pair(largest->memory, largest->cpus)) {
       largest = node;
+    }
   }
-  if (!largest)
+  if (!largest) {
     refuse("Slurm has no {}; --partition names one",
            settings.partition.empty() ? "default partition" : "partition " + settings.partition);
+  }
   return largest;
 }
 

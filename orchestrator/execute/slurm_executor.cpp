@@ -72,8 +72,9 @@ void SlurmExecutor::adopt(const Submission& submission) {
 }
 
 void SlurmExecutor::accept(Tracked& job, const std::string& id) {
-  if (std::exchange(job.id, id) != id)
+  if (std::exchange(job.id, id) != id) {
     reports_.push_back({job.submission.folder, Report::Kind::kAccepted, id});
+  }
 }
 
 void SlurmExecutor::end(const Tracked& job, Record seen, bool certain) {
@@ -85,8 +86,9 @@ void SlurmExecutor::end(const Tracked& job, Record seen, bool certain) {
 }
 
 void SlurmExecutor::lost_contact(bool lost) {
-  if (lost && !unreachable_)
+  if (lost && !unreachable_) {
     observer_.note("Slurm does not answer, or takes no more jobs for now; waiting for it.");
+  }
   unreachable_ = lost;
 }
 
@@ -107,10 +109,12 @@ void SlurmExecutor::submit_together(const std::vector<Tracked*>& jobs) {
   const slurm::Answer answer = slurm::submit(name, tasks, settings_);
   lost_contact(answer.kind == slurm::Answer::Kind::kUnclear);
   for (Tracked* job : jobs) {
-    if (answer.kind == slurm::Answer::Kind::kAccepted)
+    if (answer.kind == slurm::Answer::Kind::kAccepted) {
       accept(*job, jobs.size() > 1 ? fmt::format("{}_{}", answer.text, job->index) : answer.text);
-    if (answer.kind == slurm::Answer::Kind::kRejected)
+    }
+    if (answer.kind == slurm::Answer::Kind::kRejected) {
       end(*job, {.outcome = Outcome::kRefused, .message = answer.text}, true);
+    }
   }
 }
 
@@ -132,8 +136,9 @@ void SlurmExecutor::settle(Tracked& job, const std::string& state) {
   refresh_listing(job.submission.destination.parent_path());
   if (job.ended == 0) job.ended = now();
   if (has_succeeded(job.submission)) return end(job, {}, false);
-  if (const auto verdict = state.empty() ? std::nullopt : slurm::verdict(state))
+  if (const auto verdict = state.empty() ? std::nullopt : slurm::verdict(state)) {
     return end(job, *verdict, true);
+  }
   const auto record = read_record(job.submission.folder);
   // A worker that did not exit with 0 moves no folder, so only its record can still be on the way.
   const Millis patience =
@@ -195,16 +200,19 @@ void SlurmExecutor::stop_all() {
     for (const auto& [folder, job] : jobs_) {
       const auto status =
           queue ? queue->find({job.name, job.index}) : slurm::Queue::const_iterator();
-      if (queue && status != queue->end() && status->second.active())
+      if (queue && status != queue->end() && status->second.active()) {
         ids.push_back(status->second.id);
+      }
     }
     return queue && slurm::cancel(ids);
   });
-  if (!cancelled)
+  if (!cancelled) {
     observer_.note(
         "Slurm does not answer, so its jobs were not cancelled. The same command adopts them.");
-  // Tickets stay: a job takes a moment to end, and the next run asks Slurm whether it has.
+  }
   for (const auto& [folder, job] : std::exchange(jobs_, {})) {
+    std::error_code moved;
+    if (cancelled) fs::remove(folder / task_file::kTicket, moved);
     reports_.push_back(
         {.folder = folder, .seen = {.outcome = Outcome::kStopped, .message = "stopped"}});
   }

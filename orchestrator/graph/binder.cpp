@@ -174,9 +174,10 @@ bool Binder::bind_parameters() {
       if (binding.name != field.name || value || !applies(binding.when)) continue;
       const auto text = text_of(binding.value);
       unknown = unknown || met_unknown_;
-      if (text)
+      if (text) {
         value = binding.value.place.blame(field.name,
                                           [&] { return canonical_value(field, *text, {}); });
+      }
     }
     if (unknown) continue;
     if (!value) value = field.fallback;
@@ -218,8 +219,9 @@ void Binder::bind_results() {
     if (!applies(binding.when)) continue;
     const auto text = text_of(binding.value, true);
     if (met_unknown_) continue;
-    if (!text)
+    if (!text) {
       binding.value.place.refuse("'{}' names something with no value", binding.value.source());
+    }
     const fs::path path = fs::path(*text).lexically_normal();
     const bool climbs = contains(split(*text, '/'), "..");
     if (climbs || path.is_absolute() || path.filename().empty() || path == "." ||

@@ -94,8 +94,9 @@ void Expander::claim_results(TaskId id) {
     // Paths sort by component, so a folder and what is inside it are neighbours.
     const auto after = results_.lower_bound(path);
     auto clash = after != results_.end() && is_within(after->first, path) ? after : results_.end();
-    if (after != results_.begin() && is_within(path, std::prev(after)->first))
+    if (after != results_.begin() && is_within(path, std::prev(after)->first)) {
       clash = std::prev(after);
+    }
     if (clash != results_.end()) {
       task.step->place.refuse("{} and {} would both publish {}", graph_.task(clash->second).name,
                               task.name, name);

@@ -23,8 +23,9 @@ Resolver::Resolver(Expander& expander, Cache& cache, Tools& tools, Options optio
     : expander_(expander), cache_(cache), tools_(tools), options_(std::move(options)) {
   for (const Step& step : expander.workflow().steps) {
     for (const Binding& input : step.inputs) {
-      for (const Reference& reference : input.value.references())
+      for (const Reference& reference : input.value.references()) {
         readers_[reference.text].push_back(&step);
+      }
     }
   }
   track_new_tasks();
@@ -35,8 +36,9 @@ void Resolver::track_new_tasks() {
     ListStatus& list = lists_.emplace_back();
     for (const Member& member : graph().list(id).members) {
       if (member.producer == kNoTask) continue;
-      if (member.producer >= tasks_.size() || !tasks_[member.producer].announced)
+      if (member.producer >= tasks_.size() || !tasks_[member.producer].announced) {
         ++list.unknown_members;
+      }
     }
   }
   for (auto id = static_cast<TaskId>(tasks_.size()); id < graph().task_count(); ++id) {
@@ -58,8 +60,9 @@ bool Resolver::grow() {
     const Step& producer = *find_named(workflow.steps, table.producer->owner);
     if (!expander_.expansion(producer) || unannounced_[&producer] > 0) continue;
     expander_.read_table(table, [&](TaskId id, const std::string& output) -> Expander::TableFile {
-      if (state(id) == TaskState::kSkipped || state(id) == TaskState::kIgnored)
+      if (state(id) == TaskState::kSkipped || state(id) == TaskState::kIgnored) {
         return {Row::Kind::kSkipped};
+      }
       if (!contributes({id, output})) return {Row::Kind::kUnwritten};
       const auto file = std::ranges::find(result(id).files, output, &OutputFile::output);
       return {Row::Kind::kReal, cache_.work().result_folder(key(id)) / file->file};
@@ -149,8 +152,9 @@ void Resolver::look_up(Entry& entry, const StringMap& parts) {
     return request(entry, "forced");
   }
   Cache::Found found = cache_.find(entry.key);
-  if (!found.record)
+  if (!found.record) {
     return request(entry, found.damage.empty() ? explain_miss(task, parts) : found.damage);
+  }
   entry.result = std::move(found.record);
   if (found.unrecorded) store_result(entry);
 }
@@ -167,8 +171,9 @@ void Resolver::resolve(TaskId id) {
   if (fresh) look_up(entry, parts);
   if (entry.result) {
     for (const OutputFile& file : entry.result->files) {
-      if (file.removed && is_final(task, file.output))
+      if (file.removed && is_final(task, file.output)) {
         request(entry, "its " + file.file + " was cleaned up");
+      }
     }
   }
   if (state(id) != TaskState::kWaiting) return;
@@ -222,8 +227,9 @@ void Resolver::give_up(Entry& entry, TaskState state, TaskId blocker) {
   }
   for (const ListId id : std::exchange(entry.wanted_by, {})) {
     lists_[id].blocker = blocker;
-    for (Entry* reader : std::exchange(lists_[id].waiting, {}))
+    for (Entry* reader : std::exchange(lists_[id].waiting, {})) {
       give_up(*reader, TaskState::kBlocked, blocker);
+    }
   }
 }
 
@@ -244,8 +250,9 @@ void Resolver::succeeded(TaskId id, const Record& record) {
   entry.result = record;
   entry.requested = false;
   store_result(entry);
-  for (const TaskId task : entry.tasks)
+  for (const TaskId task : entry.tasks) {
     set_state(task, task == id ? TaskState::kDone : TaskState::kCached);
+  }
   for (const ListId list : std::exchange(entry.wanted_by, {})) {
     if (--lists_[list].missing_members > 0) continue;
     for (Entry* reader : std::exchange(lists_[list].waiting, {})) {

@@ -35,8 +35,9 @@ bool Resolver::is_spent(const Member& member) const {
       if (!expander_.expansion(*reader)) return false;
     }
     for (const ListId list : graph().lists_fed_by(id)) {
-      if (lists_[list].open_readers > 0 && graph().list(list).members[0].name == member.name)
+      if (lists_[list].open_readers > 0 && graph().list(list).members[0].name == member.name) {
         return false;
+      }
     }
   }
   return true;
@@ -49,8 +50,9 @@ std::uint64_t Resolver::remove_intermediates() {
     std::set<const Entry*> seen;
     for (const Member& member : graph().list(id).members) {
       if (member.producer == kNoTask || !seen.insert(tasks_[member.producer].entry).second ||
-          !is_spent(member))
+          !is_spent(member)) {
         continue;
+      }
       Entry& entry = *tasks_[member.producer].entry;
       freed += cache_.remove_output(entry.key, entry.result.value(), member.name);
       for (const TaskId task : entry.tasks) {

@@ -41,8 +41,9 @@ void Resolver::summarize(ListId id) {
       suffixes.add(
           format_suffix(std::ranges::find(record.files, member.name, &OutputFile::output)->file));
     } else {
-      if (state(member.producer) != TaskState::kIgnored && list.blocker == kNoTask)
+      if (state(member.producer) != TaskState::kIgnored && list.blocker == kNoTask) {
         list.blocker = member.producer;
+      }
       continue;
     }
     ++list.usable_members;
@@ -59,8 +60,9 @@ StringMap Resolver::key_parts(const Task& task) {
     parts["plugin " + step.stage->plugin->name] = step.stage->plugin->digest;
   } else {
     FieldDigest script;
-    for (const Template::Part& part : step.run.parts)
+    for (const Template::Part& part : step.run.parts) {
       script.add(part.text).add(part.options.empty() ? "" : "{}");
+    }
     for (const auto& [name, file] : step.shell_outputs) script.add(name).add(file);
     parts["script"] = script.finish();
   }

@@ -59,13 +59,15 @@ void Display::ended(const TaskRow& task, const fs::path& folder, const std::stri
   if (task.status == status::kFailed) {
     std::string text = fmt::format("FAILED   {}: {}{}{}", task.name, record.message,
                                    sequel.empty() ? "" : "; ", sequel);
-    for (const std::string& line : last_lines(folder / task_file::kLog, kLogLines))
+    for (const std::string& line : last_lines(folder / task_file::kLog, kLogLines)) {
       text += "\n  | " + line;
+    }
     print(fmt::format("{}\n  folder: {}", text, folder.string()));
   }
   for (const std::string& text : record.notes) {
-    if (notes_shown_.insert(task.step + text).second)
+    if (notes_shown_.insert(task.step + text).second) {
       print(fmt::format("note     {}: {}", task.name, text));
+    }
   }
 }
 

@@ -74,12 +74,14 @@ std::string report_page(const RunRow& run, const std::vector<TaskRow>& tasks) {
   std::vector<Strings> remarks;
   std::vector<Strings> trace;
   for (const TaskRow& task : tasks) {
-    if (task.status == status::kFailed)
+    if (task.status == status::kFailed) {
       failures.push_back({task.name, task.folder, task.record.message});
+    }
     for (const std::string& note : task.record.notes) remarks.push_back({task.name, note});
     Strings counts;
-    for (const auto& [name, value] : task.record.metrics)
+    for (const auto& [name, value] : task.record.metrics) {
       counts.push_back(fmt::format("{}: {}", name, value));
+    }
     if (!counts.empty()) remarks.push_back({task.name, fmt::to_string(fmt::join(counts, ", "))});
     trace.push_back(trace.size() < kMostRows ? trace_values(task) : Strings{});
   }

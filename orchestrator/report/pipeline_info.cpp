@@ -20,8 +20,9 @@ void write_pipeline_info(const Workflow& workflow, const RunRow& run,
   const fs::path folder = fs::path(run.outdir) / "pipeline_info";
   fs::create_directories(folder);
   std::string stamp = format_time(run.started, "%Y-%m-%d_%H-%M-%S");
-  if (fs::exists(folder / ("execution_trace_" + stamp + ".txt")))
+  if (fs::exists(folder / ("execution_trace_" + stamp + ".txt"))) {
     stamp += fmt::format("_{}", run.id);
+  }
   const auto write = [&](const std::string& kind, const char* suffix, const std::string& text) {
     replace_file(folder / fmt::format("execution_{}_{}.{}", kind, stamp, suffix), text);
     if (!copies.contains(kind)) return;

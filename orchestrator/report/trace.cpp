@@ -44,8 +44,9 @@ Strings trace_values(const TaskRow& task) {
 
 std::string trace_text(const std::vector<TaskRow>& tasks) {
   std::string text = fmt::format("{}\n", fmt::join(trace_columns(), "\t"));
-  for (const TaskRow& task : tasks)
+  for (const TaskRow& task : tasks) {
     text += fmt::format("{}\n", fmt::join(trace_values(task), "\t"));
+  }
   return text;
 }
 

@@ -91,15 +91,17 @@ void Cache::hash_inputs(const Strings& paths, const std::function<void(std::uint
 
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto& [path, before] = files[i];
-    if (states[i].stamp != before.stamp)
+    if (states[i].stamp != before.stamp) {
       work_.provenance().save_file(path, Provenance::Role::kInput, {states[i]});
+    }
     inputs_[path] = std::move(states[i]);
   }
 }
 
 const FileState& Cache::input(const std::string& path) {
-  if (inputs_are_new_)
+  if (inputs_are_new_) {
     return inputs_.try_emplace(path, FileState{digest_of(path), "", 0}).first->second;
+  }
   if (!inputs_.contains(path)) hash_inputs({path}, [](std::uint64_t) {});
   return inputs_.at(path);
 }

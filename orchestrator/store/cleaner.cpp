@@ -42,8 +42,9 @@ std::vector<Garbage> find_garbage(WorkFolder& work, const std::set<std::int64_t>
   for (const std::string& path : work.provenance().paths()) {
     const fs::path real = fs::weakly_canonical(path);
     if (!is_within(real, work.root())) continue;
-    for (fs::path folder = real; folder != work.root(); folder = folder.parent_path())
+    for (fs::path folder = real; folder != work.root(); folder = folder.parent_path()) {
       needed.insert(folder);
+    }
   }
 
   std::vector<Garbage> garbage;
@@ -51,8 +52,9 @@ std::vector<Garbage> find_garbage(WorkFolder& work, const std::set<std::int64_t>
     const bool attempts = group.filename() == WorkFolder::kAttempts;
     if (!attempts && !is_hex(group.filename(), 2)) continue;
     for (const fs::path& folder : entries_of(group)) {
-      if (needed.contains(folder) || (attempts && fs::exists(folder / task_file::kTicket)))
+      if (needed.contains(folder) || (attempts && fs::exists(folder / task_file::kTicket))) {
         continue;
+      }
       if (attempts) {
         garbage.push_back({folder, "", "unfinished attempt", disk_usage(folder)});
         continue;
@@ -85,8 +87,9 @@ void tidy_attempts(const WorkFolder& work) {
     const std::string name = folder.filename();
     const std::string key = name.substr(0, name.find('.'));
     if (!is_hex(key, kKeyLength) || fs::exists(folder / task_file::kTicket) ||
-        name.ends_with(task_file::kCheckpointsSuffix))
+        name.ends_with(task_file::kCheckpointsSuffix)) {
       continue;
+    }
     const auto record = read_record(folder);
     const fs::path home = work.result_folder(key);
     std::error_code gone;  // the workers of a run that was just killed may still be ending

@@ -53,8 +53,9 @@ void Database::migrate() {
     refuse("{} was written by a newer ccsflow; use that one, or another work folder",
            file_.string());
   }
-  for (std::size_t next = version(); next < kMigrations.size(); ++next)
+  for (std::size_t next = version(); next < kMigrations.size(); ++next) {
     execute(kMigrations.at(next));
+  }
   execute(fmt::format("PRAGMA user_version = {}; COMMIT", kMigrations.size()).c_str());
 }
 

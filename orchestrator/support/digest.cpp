@@ -119,8 +119,9 @@ std::optional<FileState> refresh(const fs::path& path, const FileState& known) {
 void flush_to_disk(const fs::path& path) {
   if (disk_usage(path) <= kSmallFile) return;
   const auto flush = [](const fs::path& file) {
-    if (::fsync(Descriptor(file, O_RDONLY).get()) != 0)
+    if (::fsync(Descriptor(file, O_RDONLY).get()) != 0) {
       throw_errno("cannot write " + file.string());
+    }
   };
   if (!fs::is_directory(path)) return flush(path);
   for (const auto& entry : fs::recursive_directory_iterator(path)) {

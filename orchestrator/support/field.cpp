@@ -70,8 +70,9 @@ const Strings& field_types() {
 std::string canonical_value(const Field& field, const std::string& text, const fs::path& base) {
   if (boost::locale::conv::utf_to_utf<char>(text) != text) refuse("'{}' is not UTF-8 text", text);
   std::string value = text;
-  if (field.type == "integer")
+  if (field.type == "integer") {
     value = canonical_number<std::int64_t>(field, text, "a whole number");
+  }
   if (field.type == "number") value = canonical_number<double>(field, text, "a number such as 0.2");
   if (field.type == "boolean") value = canonical_boolean(text);
   if (field.type == "file") value = canonical_file(text, base);

@@ -40,8 +40,9 @@ void apply_group(const fs::path& group, Resources& resources) {
 Resources capped(Resources request, const Resources& limit) {
   request.cpus = std::min(request.cpus, limit.cpus);
   if (limit.memory > 0) request.memory = std::min(request.memory, limit.memory);
-  if (limit.time > 0)
+  if (limit.time > 0) {
     request.time = request.time > 0 ? std::min(request.time, limit.time) : limit.time;
+  }
   return request;
 }
 

@@ -26,15 +26,17 @@ Toml convert(const toml::value& value, const std::string& name, const std::strin
   const toml::source_location where = value.location();
   Toml node{.name = name, .place = {file, where.line(), where.column()}};
   if (value.is_table()) {
-    for (const auto& [key, child] : value.as_table())
+    for (const auto& [key, child] : value.as_table()) {
       node.children.push_back(convert(child, key, file));
+    }
     std::ranges::sort(node.children, {}, [](const Toml& child) {
       return std::tie(child.place.line, child.place.column, child.name);
     });
   } else if (value.is_array()) {
     node.kind = Toml::Kind::kArray;
-    for (const toml::value& item : value.as_array())
+    for (const toml::value& item : value.as_array()) {
       node.children.push_back(convert(item, name, file));
+    }
   } else {
     node.kind = Toml::Kind::kScalar;
     node.scalar = value.is_string()     ? value.as_string().str

@@ -32,8 +32,9 @@ int rerun(const fs::path& original) {
 }
 
 int dispatch(const Strings& arguments) {
-  if (arguments.size() == 2 && arguments[0] == "run")
+  if (arguments.size() == 2 && arguments[0] == "run") {
     return run_in(arguments[1], read_job(arguments[1]));
+  }
   if (arguments.size() == 2 && arguments[0] == "rerun") return rerun(arguments[1]);
   if (arguments.size() == 3 && arguments[0] == "describe") {
     write_file(arguments[2], describe_plugin(load_plugin(arguments[1])));

@@ -14,8 +14,9 @@ std::string or_empty(const char* text) { return text ? text : ""; }
 
 Json describe_parameter(const ccsflow_parameter& parameter) {
   static const Strings types = {"string", "integer", "number", "boolean"};
-  if (parameter.type >= types.size())
+  if (parameter.type >= types.size()) {
     refuse("parameter '{}' has no valid type", or_empty(parameter.name));
+  }
   Json json = {{"name", or_empty(parameter.name)},
                {"type", types[parameter.type]},
                {"help", or_empty(parameter.help)},

@@ -97,8 +97,9 @@ class StageHost {
     StageHost& self = of(host);
     const Millis moment = now();
     Millis last = self.last_progress_;
-    if (moment - last < kInterval || !self.last_progress_.compare_exchange_strong(last, moment))
+    if (moment - last < kInterval || !self.last_progress_.compare_exchange_strong(last, moment)) {
       return;
+    }
     try {
       write_progress(self.folder_, {fraction, count, unit, moment - self.started_});
     } catch (const std::exception& error) {
@@ -118,8 +119,9 @@ class StageHost {
     try {
       const auto& tools = of(host).job_.tools;
       const Strings names = split(tool, ':');
-      if (names.empty() || !tools.contains(names[0]))
+      if (names.empty() || !tools.contains(names[0])) {
         refuse("the stage does not declare the tool {}", tool);
+      }
       Strings command = tools.at(names[0]);
       if (names.size() > 1) command.back() = names[1];
       for (; *arguments; ++arguments) command.emplace_back(*arguments);

@@ -31,9 +31,10 @@ void export_mounts(const Job& job) {
     folders.insert(absolute_from(fs::current_path(), file).parent_path());
   };
   for (const auto& [name, paths] : job.inputs) {
-    for (const std::string& path : paths)
+    for (const std::string& path : paths) {
       add(fs::is_symlink(path) && job.library.empty() ? task_file::kInputs / fs::read_symlink(path)
                                                       : fs::path(path));
+    }
   }
   std::string list;
   for (const fs::path& folder : folders) list += folder.string() + "\n";
@@ -104,8 +105,9 @@ Record carry_out(const Job& job) {
   try {
     verify_inputs(verified);
     prepare_folder(job);
-    if (std::ranges::any_of(job.tools, [](const auto& tool) { return tool.second.size() > 1; }))
+    if (std::ranges::any_of(job.tools, [](const auto& tool) { return tool.second.size() > 1; })) {
       export_mounts(job);
+    }
     record = supervise(job);
     if (record.outcome == Outcome::kSucceeded) {
       verify_inputs(verified);

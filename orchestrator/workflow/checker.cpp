@@ -28,17 +28,20 @@ void link_table(const Workflow& workflow, Table& table) {
 /// Turns the placeholders of a script into bindings, so that all it reads is in the task's key.
 void link_script(const Workflow& workflow, Step& step) {
   for (Template::Part& part : step.run.parts) {
-    if (part.options.size() == 1 && is_foreign(workflow, part.options[0], step))
+    if (part.options.size() == 1 && is_foreign(workflow, part.options[0], step)) {
       part.options.clear();
-    for (const Reference& option : part.options)
+    }
+    for (const Reference& option : part.options) {
       expect_known(workflow, option, step.run.place, &step);
+    }
   }
   for (Template::Part& part : step.run.parts) {
     if (part.options.empty()) continue;
     const Reference first = part.options[0];
     if (first.kind == Kind::kInput || first.kind == Kind::kOutput || first.kind == Kind::kTask) {
-      if (part.options.size() > 1)
+      if (part.options.size() > 1) {
         step.run.place.refuse("{}: {} takes no fallback", part.text, first.text);
+      }
       continue;
     }
     std::string name = first.text;
@@ -60,8 +63,9 @@ void each_reference(Step& step, const Visit& visit) {
   for (auto* bindings : {&step.inputs, &step.parameters, &step.publish}) {
     for (Binding& binding : *bindings) {
       binding.when.walk(visit_node);
-      for (const Reference& reference : binding.value.references())
+      for (const Reference& reference : binding.value.references()) {
         visit(reference, binding.value.place);
+      }
     }
   }
 }
@@ -70,8 +74,9 @@ void link_step(const Workflow& workflow, Step& step) {
   if (!step.stage) link_script(workflow, step);
   const auto need_table = [&](const std::string& name) {
     step.needed_tables.insert(name);
-    if (const auto& producer = workflow.table(name).producer)
+    if (const auto& producer = workflow.table(name).producer) {
       step.needed_steps.insert(producer->owner);
+    }
   };
   Strings scopes = names_of(workflow.tables);
   for (const Table& table : workflow.tables) {
@@ -102,12 +107,14 @@ void link_step(const Workflow& workflow, Step& step) {
 void assign_dimensions(Workflow& workflow) {
   const auto fill_tables = [&](const Step* producer) {
     for (Table& table : workflow.tables) {
-      if ((table.producer ? table.producer->owner : "") != (producer ? producer->name : ""))
+      if ((table.producer ? table.producer->owner : "") != (producer ? producer->name : "")) {
         continue;
+      }
       if (producer) table.dimensions = producer->dimensions;
       table.dimensions.push_back(table.name + "#");
-      for (const Field& column : table.columns)
+      for (const Field& column : table.columns) {
         table.dimensions.push_back(table.name + "." + column.name);
+      }
     }
   };
   fill_tables(nullptr);

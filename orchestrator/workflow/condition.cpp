@@ -14,8 +14,9 @@ class ConditionParser {
 
   Condition parse() {
     constexpr std::size_t kLongest = 2000;  // bounds the recursion
-    if (whole_.size() > kLongest)
+    if (whole_.size() > kLongest) {
       place_.refuse("a condition is limited to {} characters", kLongest);
+    }
     Condition condition = chain(Operator::kOr);
     if (!trim(rest_).empty()) fail("an operator");
     return condition;

@@ -67,8 +67,9 @@ Toml read_with_includes(const fs::path& file, Strings including) {
       if (contains(including, fs::canonical(included).native())) {
         item->place.refuse("{} includes itself", included.string());
       }
-      if (including.size() >= kDeepest)
+      if (including.size() >= kDeepest) {
         item->place.refuse("includes nest more than {} deep", kDeepest);
+      }
       overlay(document, read_with_includes(included, including), {});
     }
     std::erase_if(document.children, [](const Toml& entry) { return entry.name == "workflow"; });
@@ -84,8 +85,9 @@ void apply_profile(Toml& document, const std::vector<Toml>& defined, const std::
   if (contains(extending, name)) profile->place.refuse("profile '{}' extends itself", name);
   profile->allow_only({"extends", "params", "tables", "checks", "steps", "engine", "tools"});
   extending.push_back(name);
-  for (const std::string& base : profile->texts("extends"))
+  for (const std::string& base : profile->texts("extends")) {
     apply_profile(document, defined, base, extending);
+  }
   overlay(document, *profile, {});
 }
 
@@ -123,8 +125,9 @@ Toml load_document(const fs::path& file, const Strings& configs, const Strings& 
   overlay(standard, document, {});
   document.children = std::move(standard.children);
   for (const std::string& config : configs) {
-    if (config.ends_with(".config"))
+    if (config.ends_with(".config")) {
       refuse("-c {}: ccsflow's settings are TOML; see docs/migration.md", config);
+    }
     overlay(document, read_with_includes(fs::absolute(config), {}), {});
   }
   const std::vector<Toml> defined = document.entries("profiles");

@@ -50,8 +50,9 @@ Field parse_field(const Toml& node) {
 Table parse_table(const Toml& node) {
   expect_identifier(node);
   node.allow_only({"from", "rows", "columns", "label"});
-  if (contains(reserved_roots(), node.name))
+  if (contains(reserved_roots(), node.name)) {
     node.place.refuse("a table cannot be named '{}'", node.name);
+  }
   Table table{.name = node.name, .place = node.place, .label = node.texts("label")};
   for (const Toml& column : node.entries("columns")) {
     expect_identifier(column);

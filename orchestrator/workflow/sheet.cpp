@@ -73,8 +73,9 @@ Heading match_heading(const TableLine& line, char delimiter, const std::vector<F
     for (std::size_t cell = 0; cell < line.cells.size(); ++cell) {
       const std::string_view title = line.cells[cell];
       if (folded(title.substr(title.starts_with('#') ? 1 : 0)) != folded(columns[i].name)) continue;
-      if (heading.positions[i] != kNoColumn)
+      if (heading.positions[i] != kNoColumn) {
         refuse("there are two columns named {}", columns[i].name);
+      }
       heading.positions[i] = cell;
       ++heading.found;
     }

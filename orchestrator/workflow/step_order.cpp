@@ -17,8 +17,9 @@ void order_steps(Workflow& workflow) {
   // Tarjan's algorithm numbers a component after all that it reaches.
   std::vector<std::size_t> component(steps.size());
   std::vector<std::vector<Step>> components(boost::strong_components(graph, component.data()));
-  for (std::size_t i = 0; i < steps.size(); ++i)
+  for (std::size_t i = 0; i < steps.size(); ++i) {
     components[component[i]].push_back(std::move(steps[i]));
+  }
   steps.clear();
   for (std::vector<Step>& members : components) {
     if (members.size() > 1) {

@@ -23,13 +23,15 @@ done
 )sh";
 
 std::vector<std::string> models_for(const Context& context, const std::vector<fs::path>& bams) {
-  if (!context.text("model").empty())
+  if (!context.text("model").empty()) {
     return {context.text("model"), fs::path(context.text("model")).filename()};
+  }
   std::set<std::string> instruments;
   for (const fs::path& bam : bams) instruments.merge(instruments_of(bam));
-  if (instruments.empty())
+  if (instruments.empty()) {
     reject(bams.at(0),
            "its instrument is unknown, so name Clair3's model with --clair3_hifi_model");
+  }
   const bool newer = instruments.size() > instruments.count(kSequel) + instruments.count(kSequel2);
   return newer ? std::vector<std::string>{"hifi_revio"}
                : std::vector<std::string>{"hifi_sequel2", "hifi"};
@@ -124,8 +126,9 @@ void check(const Context& context) {
   const std::string model = context.text("model");
   const fs::path here = model;
   const bool own_folder = here.is_absolute() && fs::is_directory(here);
-  if (own_folder && !fs::exists(here / "pileup.index") && !fs::exists(here / "pileup.pt"))
+  if (own_folder && !fs::exists(here / "pileup.index") && !fs::exists(here / "pileup.pt")) {
     reject(here, "it holds no Clair3 model");
+  }
   prepare_for_cram(context);
   if (!own_folder) find_model(context);
   context.metric("folder", own_folder ? here.string() : "");

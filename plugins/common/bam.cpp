@@ -69,13 +69,16 @@ BamReader::BamReader(fs::path path, int threads, const std::string& batch)
     : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
   if (!file_) reject(path_, "it cannot be read as BAM ({})", std::strerror(errno));
   const htsExactFormat format = hts_get_format(file_.get())->format;
-  if (format != bam && format != sam && format != cram)
+  if (format != bam && format != sam && format != cram) {
     reject(path_, "it is not a BAM or CRAM file");
-  if (hts_check_EOF(file_.get()) == 0)
+  }
+  if (hts_check_EOF(file_.get()) == 0) {
     reject(path_, "it is truncated: its end-of-file marker is missing");
+  }
   header_.reset(sam_hdr_read(file_.get()));
-  if (!header_ || sam_hdr_count_lines(header_.get(), "SQ") < 0)
+  if (!header_ || sam_hdr_count_lines(header_.get(), "SQ") < 0) {
     reject(path_, "its header is corrupt");
+  }
   if (is_cram()) attach_reference();
   end_ = static_cast<std::int64_t>(fs::file_size(path_) << kBlockShift);
   if (batch != kWholeFile) {
@@ -92,20 +95,23 @@ void BamReader::attach_reference() {
   hts_set_opt(file_.get(), CRAM_OPT_DECODE_MD, 0);
   if (sam_hdr_nref(header_.get()) == 0) return;
   const std::string& fasta = cram_reference();
-  if (fasta.empty())
+  if (fasta.empty()) {
     reject(path_,
            "it is aligned CRAM, which this stage cannot decode; convert it with the stage "
            "reads.to_bam");
+  }
   const std::unique_ptr<faidx_t, decltype(&fai_destroy)> index(
       fai_load3(fasta.c_str(), nullptr, nullptr, 0), &fai_destroy);
   for (int contig = 0; contig < sam_hdr_nref(header_.get()); ++contig) {
     const char* name = sam_hdr_tid2name(header_.get(), contig);
-    if (index && faidx_seq_len(index.get(), name) == sam_hdr_tid2len(header_.get(), contig))
+    if (index && faidx_seq_len(index.get(), name) == sam_hdr_tid2len(header_.get(), contig)) {
       continue;
+    }
     reject(path_, "it is CRAM that needs another reference: this one lacks its contig {}", name);
   }
-  if (hts_set_fai_filename(file_.get(), fasta.c_str()) != 0)
+  if (hts_set_fai_filename(file_.get(), fasta.c_str()) != 0) {
     reject(path_, "it cannot be decoded against {}", fasta);
+  }
 }
 
 void BamReader::skip_to(int first_contig, int last_contig) {
@@ -134,8 +140,9 @@ bool BamReader::has_offsets() const {
 std::int64_t BamReader::offset() const { return bgzf_tell(file_->fp.bgzf); }
 
 void BamReader::seek(std::int64_t offset) {
-  if (bgzf_seek(file_->fp.bgzf, offset, SEEK_SET) != 0)
+  if (bgzf_seek(file_->fp.bgzf, offset, SEEK_SET) != 0) {
     reject(path_, "it is corrupt near byte {}", offset >> kBlockShift);
+  }
 }
 
 double BamReader::fraction_read() const {

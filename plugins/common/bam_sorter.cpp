@@ -9,8 +9,9 @@ namespace ccsflow::bio {
 void BamSorter::add(Record read) {
   held_bytes_ += sizeof(bam1_t) + read->m_data;
   held_.push_back(std::move(read));
-  if (held_bytes_ > memory_)
+  if (held_bytes_ > memory_) {
     write_held(runs_.emplace_back(scratch_ / fmt::format("run{}.bam", runs_.size())));
+  }
 }
 
 void BamSorter::write_held(const fs::path& path, BamWriter::Purpose purpose) {

@@ -43,22 +43,26 @@ CountsByContig read_counts(const fs::path& bed) {
   std::array<std::string_view, 11> fields;
   std::string respaced;
   while (auto line = lines.next()) {
-    if (line->starts_with('#') || line->starts_with("track ") || line->starts_with("browser "))
+    if (line->starts_with('#') || line->starts_with("track ") || line->starts_with("browser ")) {
       continue;
+    }
     if (split_fields(*line, fields) < fields.size()) {
       // Older modkit separates its later columns with spaces.
       respaced = trim(*line);
       std::ranges::replace(respaced, ' ', '\t');
       if (respaced.empty()) continue;
-      if (split_fields(respaced, fields) < fields.size())
+      if (split_fields(respaced, fields) < fields.size()) {
         lines.reject_line("bedMethyl has 11 tab-separated columns");
+      }
     }
     // modkit gives each modification a row of its own.
     if (fields[3] == "h" || fields[3] == "a" || fields[3].starts_with("h,") ||
-        fields[3].starts_with("a,"))
+        fields[3].starts_with("a,")) {
       continue;
-    if (contig == contigs.end() || contig->first != fields[0])
+    }
+    if (contig == contigs.end() || contig->first != fields[0]) {
       contig = contigs.try_emplace(std::string(fields[0])).first;
+    }
     const Count count = parse_row(fields, lines);
     if (count.total > 0) contig->second.push_back(count);
   }
@@ -96,11 +100,13 @@ void add_segments(std::vector<Segment>& segments, const std::string& contig,
             : 0;
     const Count& count = groups[group][next[group]++];
     const std::int64_t set = count.set == 0 ? only_set : std::int64_t{count.set} - 1;
-    if (segments.size() == first || segments.back().phase_set != set)
+    if (segments.size() == first || segments.back().phase_set != set) {
       segments.push_back({contig, set, {}});
+    }
     std::vector<PairedSite>& sites = segments.back().sites;
-    if (sites.empty() || sites.back().position != count.position)
+    if (sites.empty() || sites.back().position != count.position) {
       sites.push_back({count.position, {}, {}});
+    }
     sites.back().total[group] += count.total;
     sites.back().methylated[group] += count.methylated;
   }

@@ -23,8 +23,9 @@ template <typename... Args>
 }
 
 inline void check_write(bool succeeded, const fs::path& file) {
-  if (!succeeded)
+  if (!succeeded) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  }
 }
 
 /// True if `file` plus `suffix`, such as an index, exists and is no older than the file.
@@ -44,8 +45,9 @@ class SkipCounts {
 
   std::string summary() const {
     std::string text;
-    for (const auto& [reason, count] : counts_)
+    for (const auto& [reason, count] : counts_) {
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, reason);
+    }
     return text;
   }
 

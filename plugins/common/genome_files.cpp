@@ -27,8 +27,10 @@ bool unpack(const fs::path& file, const fs::path& folder) {
   archive_read_support_format_tar(tar.get());
   archive_entry* entry = nullptr;
   int status = archive_read_open_filename(tar.get(), file.c_str(), std::size_t{1} << 16U);
-  if (status != ARCHIVE_OK || (status = archive_read_next_header(tar.get(), &entry)) != ARCHIVE_OK)
+  if (status != ARCHIVE_OK ||
+      (status = archive_read_next_header(tar.get(), &entry)) != ARCHIVE_OK) {
     return false;
+  }
   fs::create_directory(folder);
   for (; status == ARCHIVE_OK; status = archive_read_next_header(tar.get(), &entry)) {
     // Only the last part of a name is used, so nothing can land outside the folder.
@@ -40,8 +42,9 @@ bool unpack(const fs::path& file, const fs::path& folder) {
     check_write(out != nullptr, target);
     if ((status = archive_read_data_into_fd(tar.get(), ::fileno(out.get()))) != ARCHIVE_OK) break;
   }
-  if (status != ARCHIVE_EOF)
+  if (status != ARCHIVE_EOF) {
     reject(file, "it cannot be unpacked: {}", archive_error_string(tar.get()));
+  }
   return true;
 }
 

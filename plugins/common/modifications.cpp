@@ -47,8 +47,9 @@ CallState parse_groups(const bam1_t& read, std::vector<Group>& groups) {
     if (mode < 3 || (text[1] != '+' && text[1] != '-')) return CallState::kMalformed;
     Group group{text.substr(0, 2), text.substr(2, mode - 2), text.substr(mode, skips - mode),
                 text.substr(skips)};
-    if (std::isdigit(static_cast<unsigned char>(group.codes[0])) == 0)
+    if (std::isdigit(static_cast<unsigned char>(group.codes[0])) == 0) {
       group.stride = group.codes.size();
+    }
     const std::size_t count =
         group.stride * static_cast<std::size_t>(std::ranges::count(group.skips, ','));
     group.likelihoods =
@@ -101,8 +102,9 @@ class CytosineCursor {
     if (left >= 16) {
       word = load_bases(bytes);
     } else {
-      for (int i = 0; i < left; ++i)
+      for (int i = 0; i < left; ++i) {
         word |= static_cast<std::uint64_t>(bam_seqi(bytes, i)) << (60 - 4 * i);
+      }
     }
     found_ = nonzero_bases(word ^ (kLowBitOfEachBase * (reverse_ ? kG : kC))) ^ kLowBitOfEachBase;
   }

@@ -21,8 +21,9 @@ constexpr std::array<char, 256> kComplement = [] {
   table.fill('N');
   constexpr std::string_view kFrom = "ACGTMRSVWYHKDB";
   constexpr std::string_view kTo = "TGCAKYSBWRDMHV";
-  for (std::size_t i = 0; i < kFrom.size(); ++i)
+  for (std::size_t i = 0; i < kFrom.size(); ++i) {
     table.at(static_cast<std::size_t>(kFrom[i])) = kTo[i];
+  }
   return table;
 }();
 

@@ -91,8 +91,9 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
           const auto is_letter = [](char c) {
             return static_cast<unsigned>((c | 0x20) - 'a') < 26;
           };
-          if (!std::ranges::all_of(bases, is_letter))
+          if (!std::ranges::all_of(bases, is_letter)) {
             lines.reject_line("this is not a line of bases");
+          }
           if (pending.append(bases).size() > 1U << 16U) flush(false);
         });
   }
@@ -102,8 +103,9 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
 }
 
 Reference::Reference(const fs::path& fasta, const fs::path& scratch) : path_(fasta) {
-  if (has_current_companion(fasta, ".fai"))
+  if (has_current_companion(fasta, ".fai")) {
     index_.reset(fai_load3(fasta.c_str(), nullptr, nullptr, 0));
+  }
   if (!index_) {
     indexed_path_ = scratch / "reference.fa";
     write_plain_fasta({fasta}, indexed_path_);
@@ -119,8 +121,9 @@ void prepare_for_cram(const Context& context) {
     return file && file->format.format == cram;
   };
   const auto fasta = context.optional_input("reference");
-  if (fasta && std::ranges::any_of(context.inputs("reads"), is_cram))
+  if (fasta && std::ranges::any_of(context.inputs("reads"), is_cram)) {
     const Reference loaded(*fasta, context.scratch());
+  }
 }
 
 hts_pos_t Reference::contig_length(const std::string& name) const {
@@ -128,13 +131,15 @@ hts_pos_t Reference::contig_length(const std::string& name) const {
 }
 
 std::string Reference::bases(const std::string& contig) const {
-  if (contig_length(contig) < 0)
+  if (contig_length(contig) < 0) {
     reject(path_, "it has no contig {}, to which reads are aligned", contig);
+  }
   hts_pos_t length = 0;
   const std::unique_ptr<char, decltype(&std::free)> fetched(
       faidx_fetch_seq64(index_.get(), contig.c_str(), 0, HTS_POS_MAX, &length), &std::free);
-  if (!fetched || length != contig_length(contig))
+  if (!fetched || length != contig_length(contig)) {
     reject(path_, "it does not match its index at {}", contig);
+  }
   std::string bases(fetched.get(), static_cast<std::size_t>(length));
   to_upper(bases);
   return bases;
@@ -151,9 +156,10 @@ void Reference::expect_matching(const SortedReads& reads) const {
              name, reads.contig_length(contig), length, path_.string());
     }
   }
-  if (!shared)
+  if (!shared) {
     reject(reads.path(), "it is aligned to another reference: none of its contigs is in {}",
            path_.string());
+  }
 }
 
 std::string_view without_chr(std::string_view contig) {

@@ -11,11 +11,13 @@ SampleReads::SampleReads(const fs::path& path, const std::string& batch, const s
     added_group_ = "00000001";  // PacBio's tools read an ID as eight hexadecimal digits
     groups.push_back("@RG\tID:" + added_group_ + "\tPL:PACBIO\tDS:READTYPE=CCS");
   }
-  for (const std::string& line : groups)
+  for (const std::string& line : groups) {
     header_text_ += (sample.empty() ? line : with_header_field(line, "SM", sample)) + "\n";
+  }
   for (const char* type : {"@PG", "@CO"}) {
-    for (const std::string& line : header_lines(reader_.header(), type))
+    for (const std::string& line : header_lines(reader_.header(), type)) {
       header_text_ += line + "\n";
+    }
   }
 }
 

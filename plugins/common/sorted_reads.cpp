@@ -72,13 +72,15 @@ void SortedReads::merge_headers() {
   std::set<std::string> seen;
   for (Source& source : sources_) {
     const Header& header = source.reader.header();
-    if (contig_lines(header) != contigs)
+    if (contig_lines(header) != contigs) {
       reject(source.reader.path(), "its contigs differ from those of {}", path().string());
+    }
     for (const std::string& line : header_lines(header, "@RG")) {
       const std::string own = header_field(line, "ID");
       std::string id = own;
-      for (int n = 2; groups.contains(id) && groups[id] != line; ++n)
+      for (int n = 2; groups.contains(id) && groups[id] != line; ++n) {
         id = fmt::format("{}-{}", own, n);
+      }
       if (groups.emplace(id, line).second) text += with_header_field(line, "ID", id) + "\n";
       if (id != own) source.renamed_groups[own] = id;
     }

@@ -15,8 +15,9 @@ bool starts_with_record(BGZF* file, std::int64_t offset, int contigs) {
   constexpr std::size_t kFixed = 36;
   std::array<std::uint8_t, kFixed + 256> bytes{};
   if (bgzf_seek(file, offset, SEEK_SET) != 0 ||
-      bgzf_read(file, bytes.data(), bytes.size()) != std::ssize(bytes))
+      bgzf_read(file, bytes.data(), bytes.size()) != std::ssize(bytes)) {
     return false;
+  }
   const auto field = [&](std::size_t at) -> std::int64_t { return le_to_i32(&bytes.at(at)); };
   const std::size_t name = bytes[12];
   const std::int64_t bases = field(20);
@@ -54,15 +55,18 @@ double spot_check(const fs::path& path, int places,
   for (int place = 0; place < places; ++place) {
     const std::int64_t from = size * place / places;
     if (reader.has_offsets() && reader.offset() >> kBlockShift < from) {
-      if (const std::int64_t offset = record_after(path, from, sam_hdr_nref(reader.header().get())))
+      if (const std::int64_t offset =
+              record_after(path, from, sam_hdr_nref(reader.header().get()))) {
         reader.seek(offset);
+      }
     }
     const double before = reader.fraction_read();
     const double next_place = place + 1 < places ? (place + 1.0) / places : 2;
     bool more = true;
     while (reader.fraction_read() < next_place && (more = reader.next(*read)) &&
-           visit(*read, place))
+           visit(*read, place)) {
       continue;
+    }
     share += (more ? reader.fraction_read() : 1) - before;
     if (!more) break;
   }

@@ -21,8 +21,9 @@ LineReader::~LineReader() {
 
 std::optional<std::string_view> LineReader::next() {
   const int status = bgzf_getline(file_, '\n', &line_);
-  if (status < -1 || file_->errcode != 0)
+  if (status < -1 || file_->errcode != 0) {
     reject(path_, "it is corrupt or truncated after {} lines", number_);
+  }
   if (status < 0) return std::nullopt;
   std::string_view line(line_.s, line_.l);
   if (++number_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);

@@ -10,8 +10,9 @@ fs::path staged_reference(const Context& context, const Reference& reference) {
   if (fs::exists(indexed + ".gzi")) {
     write_plain_fasta({indexed}, staged);
   } else {
-    for (const char* suffix : {"", ".fai"})
+    for (const char* suffix : {"", ".fai"}) {
       fs::create_symlink(fs::canonical(indexed + suffix), staged.string() + suffix);
+    }
   }
   return staged;
 }
@@ -24,9 +25,10 @@ void Census::add(const bam1_t& read) {
 }
 
 void Census::expect_same(const Census& before, const char* tool) const {
-  if (primary != before.primary)
+  if (primary != before.primary) {
     throw std::runtime_error(
         fmt::format("{} was given {} reads and returned {}", tool, before.primary, primary));
+  }
   if (with_calls != before.with_calls) {
     throw std::runtime_error(
         fmt::format("{} was given {} reads with MM and ML tags and returned {}", tool,
@@ -36,8 +38,9 @@ void Census::expect_same(const Census& before, const char* tool) const {
 
 VcfHeader repeatable_header(const bcf_hdr_t* header) {
   VcfHeader copy(bcf_hdr_dup(header));
-  for (const char* key : {"cmdline", "commandline", "reference", "fileDate"})
+  for (const char* key : {"cmdline", "commandline", "reference", "fileDate"}) {
     bcf_hdr_remove(copy.get(), BCF_HL_GEN, key);
+  }
   if (bcf_hdr_sync(copy.get()) != 0) throw std::bad_alloc();
   return copy;
 }

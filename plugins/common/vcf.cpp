@@ -21,10 +21,12 @@ std::vector<std::int32_t> sample_values(bcf_hdr_t* header, bcf1_t* record, const
 
 VcfReader::VcfReader(fs::path path, const std::string& sample)
     : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
-  if (!file_ || hts_get_format(file_.get())->category != variant_data)
+  if (!file_ || hts_get_format(file_.get())->category != variant_data) {
     reject(path_, "it is not a VCF file");
-  if (hts_check_EOF(file_.get()) == 0)
+  }
+  if (hts_check_EOF(file_.get()) == 0) {
     reject(path_, "it is truncated: its end-of-file marker is missing");
+  }
   header_.reset(bcf_hdr_read(file_.get()));
   if (!header_) reject(path_, "its header is malformed");
   const int samples = bcf_hdr_nsamples(header());
@@ -66,8 +68,9 @@ std::optional<HetSite> VcfReader::het_site() const {
     const std::string_view allele = record_->d.allele[bcf_gt_allele(alleles->at(i))];
     site.bases.at(i) = static_cast<char>(std::toupper(static_cast<unsigned char>(allele[0])));
     if (allele.size() != 1 || std::strlen(record_->d.allele[0]) != 1 ||
-        !std::strchr("ACGT", site.bases.at(i)))
+        !std::strchr("ACGT", site.bases.at(i))) {
       return std::nullopt;
+    }
   }
   if (site.bases[0] == site.bases[1]) return std::nullopt;
   if (bcf_gt_is_phased((*alleles)[1])) {
@@ -107,8 +110,9 @@ void VcfWriter::write(std::string line) {
   const std::size_t length = line.size();
   line.append(kParserSlack, '\0');
   kstring_t text{length, line.size(), line.data()};
-  if (vcf_parse(&text, header_, parsed_.get()) != 0)
+  if (vcf_parse(&text, header_, parsed_.get()) != 0) {
     throw std::logic_error("a VCF record is malformed");
+  }
   write(*parsed_);
 }
 
@@ -144,10 +148,12 @@ VcfHeader make_vcf_header(const std::string& sample, const std::vector<std::stri
   bool valid =
       bcf_hdr_append(header.get(),
                      R"(##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">)") == 0;
-  for (const std::string& line : lines)
+  for (const std::string& line : lines) {
     valid = valid && bcf_hdr_append(header.get(), line.c_str()) == 0;
-  if (!valid || bcf_hdr_sync(header.get()) != 0)
+  }
+  if (!valid || bcf_hdr_sync(header.get()) != 0) {
     throw Refusal("a contig's name is not allowed in VCF");
+  }
   return renamed_header(header.get(), sample);
 }
 

@@ -65,8 +65,9 @@ void call(const Context& context) {
 
 void filter(const Context& context) {
   LineReader lines(context.input("dmr"));
-  if (!lines.next().value_or("").starts_with("chr\tstart\tend"))
+  if (!lines.next().value_or("").starts_with("chr\tstart\tend")) {
     lines.reject_line("this is not a callDMR table");
+  }
   const double cutoff = context.number("min_difference");
   TextWriter out(context.output("bed"));
   std::array<std::string_view, 8> fields;

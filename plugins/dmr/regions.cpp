@@ -16,8 +16,9 @@ std::vector<bio::Region> find_regions(std::span<const bio::SiteTest> sites,
     double significant = 1;
     for (std::size_t next = first + 1; next < sites.size(); ++next) {
       if (sites[next].position - sites[last].position >
-          (next == last + 1 ? kLongestGap : merge_distance))
+          (next == last + 1 ? kLongestGap : merge_distance)) {
         break;
+      }
       if (!(sites[next].p < rules.p_threshold)) continue;
       last = next;
       ++significant;

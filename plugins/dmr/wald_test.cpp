@@ -41,8 +41,9 @@ class PairSum {
  public:
   PairSum(const Sites& sites, const std::vector<double>& g, std::uint32_t reach)
       : sites_(sites), g_(g) {
-    for (std::uint32_t steps = 0; steps <= 2 * reach / kStep; ++steps)
+    for (std::uint32_t steps = 0; steps <= 2 * reach / kStep; ++steps) {
       decay_.push_back(std::pow(0.8, steps));
+    }
   }
 
   double over(std::size_t first, std::size_t end) {
@@ -129,8 +130,9 @@ void WaldTest::add_group(std::size_t segment, std::size_t group,
       smoothed_levels(sites, group, reach_, fitted.mean_level, weight);
   const RangeSums sizes(sites.size(), size);
   std::vector<double> g(sites.size());
-  for (std::size_t i = 0; i < sites.size(); ++i)
+  for (std::size_t i = 0; i < sites.size(); ++i) {
     g[i] = size(i) * levels[i] * (1 - levels[i]) * dispersions[i];
+  }
 
   // As in DSS, the numerator leaves out the window's last site and repeats the centre's variance.
   PairSum pairs(sites, g, reach_);

@@ -105,7 +105,7 @@ void call(const Context& context) {
     }
     context.run_tool("dss", arguments);
     read_answer<9>(folder / "sites.tsv", [&](const auto& row) {
-      if (const auto place = layout.locate(row[0], row[1]))
+      if (const auto place = layout.locate(row[0], row[1])) {
         sites.push_back({place->first,
                          place->second,
                          {row[2], row[3]},
@@ -113,6 +113,7 @@ void call(const Context& context) {
                          row[6],
                          row[7],
                          row[8]});
+      }
     });
     read_answer<7>(folder / "regions.tsv", [&](const auto& row) {
       const auto first = layout.locate(row[0], row[1]);

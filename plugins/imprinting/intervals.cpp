@@ -63,8 +63,9 @@ std::vector<Interval> parse_intervals(const std::vector<TableLine>& lines, const
   for (auto line = heading == lines.end() ? lines.begin() : heading; line != lines.end(); ++line) {
     const std::string& first = line->cells[0];
     if (first.starts_with('#') || first.starts_with("track") || first.starts_with("browser") ||
-        heading_layout(*line))
+        heading_layout(*line)) {
       continue;
+    }
     const auto interval = parse_interval(*line, layout);
     if (interval && interval->start >= 0 && interval->start < interval->end) {
       intervals.push_back(*interval);
@@ -85,8 +86,9 @@ std::vector<Interval> read_intervals(const fs::path& file) {
   constexpr std::size_t kLargest = 256U << 20U;
   std::string text;
   for (LineReader lines(file); const auto line = lines.next();) {
-    if (text.append(*line).append(1, '\n').size() > kLargest)
+    if (text.append(*line).append(1, '\n').size() > kLargest) {
       reject(file, "it is over the limit of 256 MB");
+    }
   }
   for (const char delimiter : kDelimiters) {
     std::vector<Interval> intervals = parse_intervals(split_table(text, delimiter, file), file);

@@ -48,8 +48,9 @@ void report(const Context& context) {
   const std::vector<Segment> segments = read_paired_sites(
       context.input("hp1"), context.input("hp2"), context.optional_input("phase_sets"));
   std::map<std::string_view, std::vector<const Segment*>> by_contig;
-  for (const Segment& segment : segments)
+  for (const Segment& segment : segments) {
     by_contig[without_chr(segment.contig)].push_back(&segment);
+  }
 
   TextWriter out(context.output("table"));
   out.write(
@@ -79,10 +80,11 @@ template <typename Visit>
 void scan_genome(const Context& context, const Visit& visit) {
   bool more = true;
   for (const fs::path& fasta : genome_files(context.input("reference"), context.scratch())) {
-    if (more)
+    if (more) {
       scan_contigs(fasta, [&](const std::string& name, hts_pos_t length) {
         return more = visit(name, length);
       });
+    }
   }
 }
 
@@ -103,15 +105,17 @@ void choose(const Context& context) {
   const auto given = context.optional_input("regions");
   if (!given) {
     const std::string list = published_list(context);
-    if (list.empty())
+    if (list.empty()) {
       context.note(
           "The genome is neither GRCh38 nor CHM13, so an imprinting report needs "
           "--imprinted_regions.");
+    }
     return context.metric("regions", list);
   }
   std::set<std::string, std::less<>> contigs;
-  for (const Interval& interval : read_intervals(*given))
+  for (const Interval& interval : read_intervals(*given)) {
     contigs.emplace(without_chr(interval.contig));
+  }
   bool matched = false;
   scan_genome(context, [&](const std::string& name, hts_pos_t) {
     return !(matched = contigs.contains(without_chr(name)));

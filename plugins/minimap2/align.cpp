@@ -107,8 +107,9 @@ class Collector {
 
   void finish(const Context& context) {
     place_read();
-    if (in_flight_.pop())
+    if (in_flight_.pop()) {
       throw std::runtime_error(fmt::format("minimap2 stopped after {} reads", count_));
+    }
     sorter_.finish(context.output("bam"));
     context.metric("reads", count_);
     context.metric("unmapped", unmapped_);
@@ -122,9 +123,10 @@ class Collector {
     resolve_overlaps(hits_);
     for (const Hit& hit : hits_) {
       const int contig = sam_hdr_name2tid(header_.get(), hit.contig.c_str());
-      if (contig < 0)
+      if (contig < 0) {
         throw Refusal("the minimap2 index is of another reference: it has the contig " +
                       hit.contig);
+      }
       const auto flag = static_cast<std::uint16_t>((read_->core.flag & ~BAM_FUNMAP) |
                                                    (hit.reverse ? BAM_FREVERSE : 0) |
                                                    (&hit == hits_.data() ? 0 : BAM_FSUPPLEMENTARY));
@@ -190,8 +192,9 @@ void align(const Context& context) {
           fmt::format(">{} xs:i:{}\n{}\n", name_of(*read), ++sent, original_sequence(*read));
       in_flight.push(std::move(read));
       fraction_sent = reads.reader().fraction_read();
-      if (std::fputs(entry.c_str(), fasta.get()) < 0)
+      if (std::fputs(entry.c_str(), fasta.get()) < 0) {
         break;  // minimap2 died, and its status will say so
+      }
     }
   });
 

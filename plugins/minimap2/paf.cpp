@@ -59,8 +59,9 @@ PafLine parse_paf(std::string_view line) {
   const std::size_t count = bio::split_fields(line, fields);
   const auto number = [&](std::string_view text) {
     const auto value = bio::parse_number<std::int64_t>(text);
-    if (!value)
+    if (!value) {
       throw std::runtime_error(fmt::format("minimap2 wrote a line that is not PAF: {:.200}", line));
+    }
     return *value;
   };
   PafLine paf{fields[0], std::nullopt, std::nullopt};
@@ -72,8 +73,9 @@ PafLine parse_paf(std::string_view line) {
           static_cast<std::int32_t>(number(fields[2])),
           static_cast<std::int32_t>(number(fields[3]))};
   for (std::size_t i = kFixedColumns; i < count; ++i) {
-    if (fields[i].starts_with("xs:i:"))
+    if (fields[i].starts_with("xs:i:")) {
       paf.serial = static_cast<std::uint64_t>(number(fields[i].substr(5)));
+    }
     if (!fields[i].starts_with("cg:Z:")) continue;
     std::uint32_t length = 0;
     for (const char c : fields[i].substr(5)) {
@@ -86,8 +88,9 @@ PafLine parse_paf(std::string_view line) {
       }
     }
   }
-  if (hit.cigar.empty() || !paf.serial)
+  if (hit.cigar.empty() || !paf.serial) {
     throw std::runtime_error("minimap2 left out a CIGAR or a comment");
+  }
   paf.hit = std::move(hit);
   return paf;
 }

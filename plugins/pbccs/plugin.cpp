@@ -53,8 +53,9 @@ void ccs(const Context& context) {
     BamWriter out(context.output("bam"), std::move(header), BamWriter::Purpose::kIntermediate,
                   context.threads());
     for (; const Record read = reads.next(); ++count) {
-      if (!bam_aux_get(read.get(), "fi"))
+      if (!bam_aux_get(read.get(), "fi")) {
         reject(answer, "the read {} has no kinetics", name_of(*read));
+      }
       out.write(*read);
     }
     out.close();

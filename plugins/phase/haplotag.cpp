@@ -21,8 +21,9 @@ class Tagger {
       : context_(context),
         reference_(context.input("reference"), context.scratch()),
         sites_(read_het_sites(context.input("vcf"))) {
-    for (auto& [contig, sites] : sites_)
+    for (auto& [contig, sites] : sites_) {
       std::erase_if(sites, [](const HetSite& site) { return !site.phase_set; });
+    }
   }
 
   /// The parts of a split read are one molecule, so their evidence is pooled before any is tagged.
@@ -33,8 +34,9 @@ class Tagger {
       Record record = reads.next();
       if (!is_split(*record) || !is_well_placed(*record)) continue;
       const AlignedRead read(std::move(record));
-      for (const auto& [set, score] : own_scores(reads, read))
+      for (const auto& [set, score] : own_scores(reads, read)) {
         pooled_[std::string(name_of(read.record()))][set] += score;
+      }
     }
   }
 

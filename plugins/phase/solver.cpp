@@ -75,8 +75,9 @@ class Solver {
   }
 
   void set_sign(std::size_t site, int sign) {
-    for (const Entry& entry : columns_[site])
+    for (const Entry& entry : columns_[site]) {
       scores_[entry.read] += (sign - signs_[site]) * static_cast<double>(entry.log_odds);
+    }
     signs_[site] = sign;
   }
 
@@ -152,8 +153,9 @@ class Solver {
       }
       const double discord = against[0] + against[1];
       const bool one_sided = std::max(against[0] - total[0] / 3, against[1] - total[1] / 3) > 0;
-      if (discord >= 2 && (discord > kMostDiscord * (total[0] + total[1]) || one_sided))
+      if (discord >= 2 && (discord > kMostDiscord * (total[0] + total[1]) || one_sided)) {
         any = rejected_[site] = true;
+      }
     }
     return any;
   }

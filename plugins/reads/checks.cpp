@@ -32,8 +32,9 @@ class Inspector {
     if (sam_hdr_nref(header) == 0) return found;
     for (int contig = sam_hdr_nref(header) - 1; contig >= 0; --contig) {
       const auto own = contigs().find(sam_hdr_tid2name(header, contig));
-      if (own == contigs().end() || own->second != sam_hdr_tid2len(header, contig))
+      if (own == contigs().end() || own->second != sam_hdr_tid2len(header, contig)) {
         found.foreign_contig = sam_hdr_tid2name(header, contig);
+      }
     }
     if (!found.foreign_contig.empty()) return found;
     int count = 0;
@@ -71,9 +72,10 @@ void inspect(const Context& context) {
     all_aligned = all_aligned && found.aligned && !context.flag("realign");
     cram = cram || found.cram;
     if (files.size() > 1) continue;  // each file is also inspected alone
-    if (all_aligned)
+    if (all_aligned) {
       context.note(path.filename().string() +
                    ": keeping its alignment; --realign true aligns it again.");
+    }
     if (!found.foreign_contig.empty()) {
       context.note(fmt::format("{}: aligning it again, since its contig {} is not this genome's.",
                                path.filename().string(), found.foreign_contig));
@@ -99,9 +101,10 @@ void route(const Context& context) {
   const std::string sample = context.text("sample");
   const std::vector<fs::path> listed = context.inputs("vcf");
   const std::set<fs::path> vcfs(listed.begin(), listed.end());
-  if (vcfs.size() > 1)
+  if (vcfs.size() > 1) {
     reject(*vcfs.begin(), "the sample {} also has the VCF {}, and can have only one", sample,
            vcfs.rbegin()->string());
+  }
   const bool own = !vcfs.empty();
   const bool phased = own && is_phased(listed[0], sample);
   std::string haplotypes;
@@ -113,11 +116,13 @@ void route(const Context& context) {
       if (inspector.inspect(path).tagged) haplotypes = "existing";
     }
   }
-  if (own)
+  if (own) {
     context.note(fmt::format("{}: using the {} variants in {}.", sample,
                              phased ? "phased" : "unphased", listed[0].filename().string()));
-  if (haplotypes == "existing")
+  }
+  if (haplotypes == "existing") {
     context.note(sample + ": using the HP and PS tags that its reads have.");
+  }
   context.metric("vcf", own ? listed[0].string() : "");
   context.metric("haplotypes", haplotypes);
 }

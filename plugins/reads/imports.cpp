@@ -46,8 +46,9 @@ void import_vcf(const Context& context) {
       bases = reference.contig_length(contig) < 0 ? "" : reference.bases(contig);
       last = seen.insert(contig).second ? 0 : HTS_POS_MAX;
     }
-    if (record.pos < std::exchange(last, record.pos))
+    if (record.pos < std::exchange(last, record.pos)) {
       reject(path, "it is not sorted, at {}:{}", contig, record.pos + 1);
+    }
     if (bases.empty()) continue;
     const char own =
         record.pos < std::ssize(bases) ? bases[static_cast<std::size_t>(record.pos)] : '-';
@@ -58,8 +59,9 @@ void import_vcf(const Context& context) {
     }
     ++on_genome;
   }
-  if (on_genome == 0 && !seen.empty())
+  if (on_genome == 0 && !seen.empty()) {
     reject(path, "none of its contigs, such as {}, is in the genome", contig);
+  }
 
   const VcfHeader header = renamed_header(survey.header(), context.text("sample"));
   VcfWriter out(context.output("vcf"), header.get());

@@ -29,8 +29,9 @@ void split(const Context& context) {
   std::uint64_t count = 0;
   for (const Record read = new_record(); reader.next(*read);) {
     // A batch ends only once a read is known to follow, so none is empty.
-    if (boundary != 0)
+    if (boundary != 0) {
       table.print("{}\t{}-{}\n", ++number, std::exchange(first, boundary), boundary);
+    }
     boundary =
         reader.offset() >> kBlockShift >= size / batches * (number + 1) && number + 1 < batches
             ? reader.offset()

@@ -24,8 +24,9 @@ void plan(const Context& context) {
   };
   for (int first = 0, end = 0; first < reference.contig_count(); first = end) {
     for (hts_pos_t bases = length(end++);
-         end < reference.contig_count() && bases + length(end) <= wanted;)
+         end < reference.contig_count() && bases + length(end) <= wanted;) {
       bases += length(end++);
+    }
     std::string name = reference.contig_name(first);
     std::erase(name, '"');
     table.print("\"contig {}\"\t{}-{}\n", name, first + 1, end);
@@ -37,8 +38,9 @@ void join_vcf(const Context& context) {
   const std::vector<fs::path> parts = context.inputs("vcf");
   const VcfHeader header(bcf_hdr_dup(VcfReader(parts.at(0)).header()));
   for (const fs::path& part : parts) {
-    if (!bcf_hdr_merge(header.get(), VcfReader(part).header()))
+    if (!bcf_hdr_merge(header.get(), VcfReader(part).header())) {
       reject(part, "its header does not fit the others");
+    }
   }
   VcfWriter out(context.output("vcf"), header.get());
   for (const fs::path& part : parts) {

@@ -34,8 +34,9 @@ void duplicate_segments(std::string& bases, Random& random) {
   for (std::size_t from = kSpacing / 5; from + kDistance + kLength < bases.size();
        from += kSpacing) {
     const std::size_t rarity = 100 + random() % 900;  // 99% to 99.9% identical
-    for (std::size_t i = from; i < from + kLength; ++i)
+    for (std::size_t i = from; i < from + kLength; ++i) {
       bases[i + kDistance] = random() % rarity == 0 ? other_base(bases[i], random) : bases[i];
+    }
   }
 }
 
@@ -95,8 +96,9 @@ void methylate(Chromosome& chromosome, bool haploid, Random& random) {
     std::fill_n(&chromosome.methylation.at(region.methylated_haplotype)[region.start],
                 kIslandLength, 0.92F);
   }
-  for (std::size_t i = 0; i < levels.size(); ++i)
+  for (std::size_t i = 0; i < levels.size(); ++i) {
     levels[i] = (chromosome.methylation[0][i] + chromosome.methylation[1][i]) / 2;
+  }
   chromosome.mean_methylation = std::move(levels);
 }
 

@@ -16,8 +16,9 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
   constexpr std::uint32_t kTruthCoverage = 100;
   std::vector<std::string> lines;
   lines.reserve(genome.size());
-  for (const Chromosome& chromosome : genome)
+  for (const Chromosome& chromosome : genome) {
     lines.push_back(contig_line(chromosome.name, std::ssize(chromosome.reference)));
+  }
   const VcfHeader header = make_vcf_header("simulated", lines);
   VcfWriter vcf(context.output("vcf"), header.get());
   TextWriter fasta(context.output("reference"));
@@ -26,16 +27,18 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
   for (const Chromosome& chromosome : genome) {
     const std::string_view bases = chromosome.reference;
     fasta.print(">{}\n", chromosome.name);
-    for (std::size_t i = 0; i < bases.size(); i += kLineWidth)
+    for (std::size_t i = 0; i < bases.size(); i += kLineWidth) {
       fasta.print("{}\n", bases.substr(i, kLineWidth));
+    }
     for (const Snv& snv : chromosome.snvs) {
       const char own = bases[snv.position];
       vcf.write(fmt::format("{}\t{}\t.\t{}\t{}\t.\tPASS\t.\tGT\t{:d}|{:d}", chromosome.name,
                             snv.position + 1, own, snv.bases[snv.bases[0] == own ? 1 : 0],
                             snv.bases[0] != own, snv.bases[1] != own));
     }
-    for (const PlantedRegion& region : chromosome.planted)
+    for (const PlantedRegion& region : chromosome.planted) {
       regions.print("{}\t{}\t{}\tplanted\n", chromosome.name, region.start, region.end);
+    }
     std::vector<MethylRow> rows;
     for (std::size_t i = bases.find("CG"); i != bases.npos; i = bases.find("CG", i + 2)) {
       rows.push_back({static_cast<std::int64_t>(i), kTruthCoverage,

@@ -58,15 +58,17 @@ HetScore score_hets(const fs::path& truth_vcf, const fs::path& called_vcf) {
       const auto match =
           std::ranges::lower_bound(truth[contig], site.position, {}, &HetSite::position);
       if (match == truth[contig].end() || match->position != site.position ||
-          !std::ranges::is_permutation(match->bases, site.bases))
+          !std::ranges::is_permutation(match->bases, site.bases)) {
         continue;
+      }
       ++result.right;
       if (!site.phase_set) continue;
       ++result.phased;
       const bool swapped = match->bases != site.bases;
       if (std::exchange(swapped_so_far.try_emplace(*site.phase_set, swapped).first->second,
-                        swapped) != swapped)
+                        swapped) != swapped) {
         ++result.switches;
+      }
     }
   }
   return result;

@@ -78,8 +78,9 @@ void add_kinetics(bam1_t& read, const Molecule& strand, const std::array<const c
                     (strand.bases[i] + 3 * strand.bases[i - std::min<std::size_t>(i, 1)]) % 5);
     float pause = 0;
     for (const auto& [offset, size] : kPauses) {
-      if (i >= offset && strand.methylated[i - offset] && strand.bases[i - offset] == 'C')
+      if (i >= offset && strand.methylated[i - offset] && strand.bases[i - offset] == 'C') {
         pause += size;
+      }
     }
     ipds[i] = code(2.8F + context + pause + noise(random));
     widths[i] = code(2.6F - context / 2 + pause / 3 + noise(random));

@@ -42,8 +42,9 @@ ContigCaller::ContigCaller(std::string bases, std::function<void(const Variant&)
 
 void ContigCaller::add(bio::Record record) {
   if (!bio::is_evidence(*record) || record->core.qual < kLeastMapq ||
-      record->core.l_qseq < kShortestRead)
+      record->core.l_qseq < kShortestRead) {
     return;
+  }
   if (record->core.pos >= called_to_ + kWindow) call_before(record->core.pos);
   find_mismatches(reads_.emplace_back(std::move(record)));
 }
@@ -77,8 +78,9 @@ void ContigCaller::call_before(hts_pos_t limit) {
     const hts_pos_t position = *next / 16;
     std::array<int, 16> counts{};
     const auto first = next;
-    for (; next != mismatches_.end() && *next / 16 == position; ++next)
+    for (; next != mismatches_.end() && *next / 16 == position; ++next) {
       ++counts.at(static_cast<std::size_t>(*next % 16));
+    }
     if (next - first >= kLeastSupport) call_site(position, counts);
   }
   mismatches_.erase(complete, mismatches_.end());
@@ -94,8 +96,9 @@ void ContigCaller::call_site(hts_pos_t position, const std::array<int, 16>& coun
         return read.start() <= position && position < read.end();
       }));
   for (const std::size_t code : {1U, 2U, 4U, 8U}) {
-    if (counts.at(code) >= std::max<double>(kLeastSupport, kLeastCandidateShare * spanning))
+    if (counts.at(code) >= std::max<double>(kLeastSupport, kLeastCandidateShare * spanning)) {
       alleles += seq_nt16_str[code];
+    }
   }
   if (alleles.size() == 1) return;
 
@@ -110,8 +113,9 @@ void ContigCaller::call_site(hts_pos_t position, const std::array<int, 16>& coun
   }
   Genotype genotype = best_genotype(observations, static_cast<int>(alleles.size()));
   if (genotype.alleles[1] == 0) return;
-  if (genotype.alleles[0] == 0 && is_too_rare(depths[0], observations.size()))
+  if (genotype.alleles[0] == 0 && is_too_rare(depths[0], observations.size())) {
     genotype.alleles[0] = genotype.alleles[1];
+  }
 
   const auto observed = static_cast<double>(observations.size());
   Variant variant{position, alleles.substr(0, 1), {depths[0]}, static_cast<int>(spanning), genotype,
@@ -131,8 +135,9 @@ void ContigCaller::call_site(hts_pos_t position, const std::array<int, 16>& coun
     }
     allele = static_cast<int>(variant.alleles.find(alleles[index]));
   }
-  if (genotype.quality < kLeastPassingQuality || observed < kLeastObservedShare * spanning)
+  if (genotype.quality < kLeastPassingQuality || observed < kLeastObservedShare * spanning) {
     variant.filter = "LowQual";
+  }
   emit_(variant);
 }
 

@@ -83,9 +83,10 @@ class Pieces {
   void split_variants() {
     VcfReader in(context_.input("vcf"));
     // WhatsHap stops at a read whose contig the header lacks.
-    for (int contig = 0; contig < reads_.contig_count(); ++contig)
+    for (int contig = 0; contig < reads_.contig_count(); ++contig) {
       bcf_hdr_append(in.header(),
                      contig_line(reads_.contig_name(contig), reads_.contig_length(contig)).c_str());
+    }
     bcf_hdr_append(in.header(), kPhaseSetLine);
     check_write(bcf_hdr_sync(in.header()) == 0, context_.scratch());
     std::map<std::string, std::size_t> piece_of;
@@ -119,8 +120,9 @@ void phase(const Context& context) {
     from_tool("WhatsHap", answer, [&] {
       VcfReader in(answer);
       const std::uint64_t count = copy_records(in, out);
-      if (count != piece.variants)
+      if (count != piece.variants) {
         reject(answer, "it has {} of the {} variants", count, piece.variants);
+      }
     });
   }
   out.close();

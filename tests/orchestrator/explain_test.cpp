@@ -63,8 +63,9 @@ TEST_F(Explain, TheTraceHasNextflowsColumnsAndRealFigures) {
             "peak_vmem rchar wchar");
   EXPECT_THAT(trace[1][1], ::testing::MatchesRegex("[0-9a-f]{2}/[0-9a-f]{6}"));
   EXPECT_GT(std::stod(trace[1][9]), 0);
-  for (const std::size_t column : {10U, 11U, 12U, 13U})
+  for (const std::size_t column : {10U, 11U, 12U, 13U}) {
     EXPECT_GE(parse_memory(trace[1][column]), 50U << 20U) << trace[0][column];
+  }
   EXPECT_THAT(read("dag.dot"), HasSubstr("\"busy\";"));
 }
 

@@ -109,8 +109,9 @@ TEST_F(Kill, AtRandomMomentsLosesNothingAndPublishesNothingPartial) {
       const pid_t scheduler = start(command);
       std::this_thread::sleep_for(std::chrono::microseconds(random() % (duration / blow)));
       const auto way = random() % 4;  // the scheduler, Ctrl-C, its workers, or all of them
-      for (const pid_t worker : way >= 2 ? children_of(scheduler) : std::vector<pid_t>{})
+      for (const pid_t worker : way >= 2 ? children_of(scheduler) : std::vector<pid_t>{}) {
         ::kill(worker, SIGKILL);
+      }
       if (way != 2) ::kill(scheduler, way == 1 ? SIGINT : SIGKILL);
       interrupted += wait_for_process(scheduler) != 0 ? 1 : 0;
       ASSERT_TRUE(nothing_is_left());

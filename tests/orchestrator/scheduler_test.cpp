@@ -27,8 +27,9 @@ class FakeExecutor final : public Executor {
   void submit(const Submission& task) override {
     EXPECT_TRUE(has_room(task.resources));
     const Job job = read_job(task.folder);
-    for (const JobFile& input : job.files)
+    for (const JobFile& input : job.files) {
       EXPECT_TRUE(fs::exists(task.folder / input.path)) << job.name;
+    }
     started.push_back(job.name);
     running_.push_back(task);
     most_at_once = std::max(most_at_once, running_.size());
@@ -123,8 +124,9 @@ TEST_F(Scheduling, RandomGraphsFinishAndRemakeWhatCleanupRemoved) {
     std::string flow;
     for (int i = 0; i < 10; ++i) {
       std::set<std::string> needs;
-      for (int edge = 0; i > 0 && edge < 2; ++edge)
+      for (int edge = 0; i > 0 && edge < 2; ++edge) {
         needs.insert(fmt::format("s{}", random() % static_cast<unsigned>(i)));
+      }
       flow += step(fmt::format("s{}", i), {needs.begin(), needs.end()},
                    fmt::format("cpus = {}", 1 + random() % 4));
     }

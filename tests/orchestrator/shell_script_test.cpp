@@ -41,8 +41,9 @@ TEST_F(ShellScript, AnyValueStaysTextInAnyQuoting) {
   for (int trial = 0; trial < 25; ++trial) {
     std::string value;
     for (auto count = random() % 6; count > 0; --count) value += pieces[random() % pieces.size()];
-    for (const std::string& script : scripts)
+    for (const std::string& script : scripts) {
       EXPECT_EQ(ok(render(script, {value})), "<" + value + ">") << script;
+    }
   }
   EXPECT_FALSE(exists("pwned"));
 }

@@ -7,13 +7,16 @@
 namespace ccsflow::test {
 
 TEST(Units, ReadNextflowsSpellings) {
-  for (const char* text : {"12.GB", "12 GB", "12G", "12288 mb", "12884901888"})
+  for (const char* text : {"12.GB", "12 GB", "12G", "12288 mb", "12884901888"}) {
     EXPECT_EQ(parse_memory(text), 12ULL << 30U) << text;
+  }
   EXPECT_EQ(parse_memory("1.5GB"), 3ULL << 29U);
-  for (const char* text : {"1h 30m", "90.m", "5400 sec", "01:30:00", "1.5 hours"})
+  for (const char* text : {"1h 30m", "90.m", "5400 sec", "01:30:00", "1.5 hours"}) {
     EXPECT_EQ(parse_duration(text), 5'400'000) << text;
-  for (const char* text : {"", "GB", "12 XB", "-1G", "1G 2G", "1,5 GB"})
+  }
+  for (const char* text : {"", "GB", "12 XB", "-1G", "1G 2G", "1,5 GB"}) {
     EXPECT_NE(refusal_of([&] { parse_memory(text); }), "") << text;
+  }
   EXPECT_THAT(refusal_of([] { parse_duration("90"); }), HasSubstr("'90' is not a duration"));
 }
 

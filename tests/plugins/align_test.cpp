@@ -29,8 +29,9 @@ TEST(Overlaps, NoBaseOfAReadIsAlignedTwice) {
       EXPECT_EQ(bam_cigar2qlen(static_cast<int>(hit.cigar.size()), hit.cigar.data()),
                 hit.query_end - hit.query_start);
       EXPECT_EQ(bam_cigar_op(hit.cigar.front()) + bam_cigar_op(hit.cigar.back()), 2 * BAM_CEQUAL);
-      for (int i = hit.query_start; i < hit.query_end; ++i)
+      for (int i = hit.query_start; i < hit.query_end; ++i) {
         ASSERT_EQ(++uses[static_cast<std::size_t>(i)], 1);
+      }
     }
   }
 }
@@ -97,8 +98,9 @@ TEST_F(Minimap2, SplitReadsAreSoftClippedAndMatchTheReference) {
         bio::has_flag(*read, BAM_FSUPPLEMENTARY) && bam_aux_get(read.get(), "SA") ? 1 : 0;
     int& left = unaligned_bases.try_emplace(bam_get_qname(read), read->core.l_qseq).first->second;
     for (const std::uint32_t operation : bio::cigar_of(*read)) {
-      if (bam_cigar_op(operation) != BAM_CSOFT_CLIP && bam_cigar_op(operation) != BAM_CDEL)
+      if (bam_cigar_op(operation) != BAM_CSOFT_CLIP && bam_cigar_op(operation) != BAM_CDEL) {
         left -= static_cast<int>(bam_cigar_oplen(operation));
+      }
     }
     EXPECT_GE(left, 0);
   }

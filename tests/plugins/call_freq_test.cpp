@@ -17,8 +17,9 @@ class CallFreq : public Sandbox {
                     const std::string& track = "all") {
     write("ref.fa", ">c\nACGTTCGACA\n");
     std::string sam = "@SQ\tSN:c\tLN:10\n";
-    for (const std::string& read : reads)
+    for (const std::string& read : reads) {
       sam += fmt::format("r{}\t{}\n", sam.size(), fmt::join(split(read, ' '), "\t"));
+    }
     write("r.sam", sam);
     ok("ccsflow stage ccsmeth.call_freq --reads r.sam --reference ref.fa --mode count " + options);
     return ok("awk '{printf \"%s:%s:%s:%s:%s \", $2, $6, $4, $10, $11}' freq.count." + track +

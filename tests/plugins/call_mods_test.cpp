@@ -15,8 +15,9 @@ class CallMods : public Sandbox {
 
   Calls expected(const std::string& file) const {
     Calls calls;
-    for (const Strings& row : table("$DATA/hifi/" + file + " | tail -n +2"))
+    for (const Strings& row : table("$DATA/hifi/" + file + " | tail -n +2")) {
       calls[{row[0], std::stoi(row[1])}] = std::stoi(row[2]);
+    }
     return calls;
   }
 
@@ -32,8 +33,9 @@ class CallMods : public Sandbox {
   void expect_within_one(const Calls& wanted) const {
     const Calls calls = made();
     ASSERT_EQ(calls.size(), wanted.size());
-    for (const auto& [site, likelihood] : wanted)
+    for (const auto& [site, likelihood] : wanted) {
       ASSERT_NEAR(calls.at(site), likelihood, 1) << site.first << " " << site.second;
+    }
   }
 };
 
@@ -75,9 +77,10 @@ TEST_F(CallMods, TheCallsAreTheSameForAnyThreadCountOrSplit) {
      " --megabytes 0.6");
   const Table batches = table("batches.tsv | tail -n +2");
   EXPECT_EQ(batches.size(), 5);
-  for (const Strings& batch : batches)
+  for (const Strings& batch : batches) {
     ok(command(bam, "random-v2-small", "--batch " + batch[1]) +
        "; samtools view modbam.bam >> joined.sam");
+  }
   ok("samtools view one/modbam.bam | cmp - joined.sam");
 }
 

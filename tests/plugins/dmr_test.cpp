@@ -34,9 +34,10 @@ class Dmr : public Sandbox, public ::testing::WithParamInterface<std::string> {
   static std::string sites(const char* contig, int first, int count, int percent,
                            const char* name = ".") {
     std::string text;
-    for (int i = 0; i < count; ++i)
+    for (int i = 0; i < count; ++i) {
       text += fmt::format("{0}\t{1}\t{2}\t{3}\t20\t+\t{1}\t{2}\t0,0,0\t20\t{4}\n", contig,
                           first + 20 * i, first + 20 * i + 1, name, percent);
+    }
     return text;
   }
 };
@@ -80,8 +81,9 @@ using DmrFilter = Sandbox;
 
 TEST_F(DmrFilter, DropsOnlySexChromosomesAndKeepsTheLastCpg) {
   std::string text = "chr\tstart\tend\tlength\tnCG\tmeanMethy1\tmeanMethy2\tdiff.Methy\tareaStat\n";
-  for (const char* contig : {"chrX", "Y", "MT", "NC_000913.3", "scaffold_1", "chrXII"})
+  for (const char* contig : {"chrX", "Y", "MT", "NC_000913.3", "scaffold_1", "chrXII"}) {
     text += fmt::format("{}\t10\t500\t491\t20\t0.1\t0.4\t-0.3\t9\n", contig);
+  }
   write("dmr.txt", text + "chr1\t10\t500\t491\t20\t0.1\t0.3\t-0.2\t9\n");
   ok("ccsflow stage dmr.filter --dmr dmr.txt");
   EXPECT_EQ(ok("cut -f 1,3 callDMR.autosomes_cf0.2.bed"),

@@ -73,8 +73,9 @@ TEST_F(ModelFile, AWindowScoresTheSameInAnyBatch) {
   for (const Arithmetic arithmetic : {Arithmetic::kFloat, Arithmetic::kInt8}) {
     const auto scorer = native_scorer(random_model(10), arithmetic);
     const std::vector<Terms> together = scorer->score(windows);
-    for (std::size_t i = 0; i < windows.size(); i += 17)
+    for (std::size_t i = 0; i < windows.size(); i += 17) {
       EXPECT_EQ(scorer->score({&windows[i], 1})[0], together[i]);
+    }
   }
 }
 
@@ -87,8 +88,9 @@ TEST_F(ModelFile, EveryInstructionSetOfThisMachineAgrees) {
     for (const auto& [arithmetic, tolerance] :
          {std::pair{Arithmetic::kFloat, 1e-5}, {Arithmetic::kInt8, 1e-2}}) {
       const std::vector<Terms> terms = native_scorer(model, arithmetic)->score(windows);
-      for (std::size_t i = 0; i < terms.size() / 2; ++i)
+      for (std::size_t i = 0; i < terms.size() / 2; ++i) {
         EXPECT_NEAR(cpg_logit(terms, i), cpg_logit(expected, i), tolerance) << targets;
+      }
     }
   }
   hwy::SetSupportedTargetsForTest(0);

@@ -65,8 +65,9 @@ TEST_F(Modifications, WhatIsWrittenIsReadBackOnEitherStrand) {
     ModificationCalls written;
     for (std::size_t i = original.find("CG"); i != std::string::npos;
          i = original.find("CG", i + 1)) {
-      if (random() % 3 != 0)
+      if (random() % 3 != 0) {
         written.push_back({static_cast<int>(i), static_cast<std::uint8_t>(random())});
+      }
     }
     write_cpg_calls(*read, original, written);
     ASSERT_EQ(read_cpg_calls(*read, calls), CallState::kPresent);
@@ -82,8 +83,9 @@ TEST_F(Modifications, RealCallsLandWhereModkitPutsThem) {
   REQUIRE_DATA();
   std::set<std::tuple<std::string, std::int64_t, int>> expected;
   for (const Strings& row : table("$DATA/hifi/chr22/modkit-extract.tsv.gz | tail -n +2")) {
-    if (row[2] != "-1")
+    if (row[2] != "-1") {
       expected.emplace(row[0], std::stoll(row[2]), static_cast<int>(std::stod(row[12]) * 256));
+    }
   }
   decltype(expected) found;
   for (const bio::Record& read : read_all(data("hifi/chr22/reads.bam"))) {

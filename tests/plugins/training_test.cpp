@@ -124,8 +124,9 @@ TEST_F(Training, AStudentMeetsItsToleranceAndOnlyServesItsTeacher) {
       HasSubstr("; path: student, with the teacher on"));
   const Calls calls = calls_by_htslib(path("modbam.bam"));
   double same = 0;
-  for (const auto& [site, likelihood] : calls_by_htslib(path("exact/modbam.bam")))
+  for (const auto& [site, likelihood] : calls_by_htslib(path("exact/modbam.bam"))) {
     same += (calls.at(site) >= 128) == (likelihood >= 128) ? 1 : 0;
+  }
   EXPECT_GE(same / static_cast<double>(calls.size()), 0.98);
   EXPECT_THAT(
       fails(2, call + "--model train_read_model_results/model.ckpt --student model.student"),

@@ -6,8 +6,9 @@ namespace ccsflow::test {
 
 std::vector<bio::Record> read_all(const std::filesystem::path& bam) {
   std::vector<bio::Record> reads;
-  for (bio::BamReader reader(bam); bio::Record read = reader.next();)
+  for (bio::BamReader reader(bam); bio::Record read = reader.next();) {
     reads.push_back(std::move(read));
+  }
   return reads;
 }
 

@@ -58,8 +58,9 @@ Sandbox::~Sandbox() { kill_descendants(); }
 
 std::string Sandbox::prologue() const {
   std::string text = "set -eo pipefail\n";
-  for (const auto& [name, value] : exports_)
+  for (const auto& [name, value] : exports_) {
     text += fmt::format("export {}={}\n", name, shell_quote(value));
+  }
   return text + "cd " + shell_quote(folder_.path().native()) + "\n";
 }
 

@@ -104,8 +104,9 @@ void call_mods(const Context& context) {
     reject(reader.path(), "no read has usable kinetics ({})",
            skipped.empty() ? "it is empty" : skipped);
   }
-  if (!skipped.empty())
+  if (!skipped.empty()) {
     context.note("not called, and left with any calls that they had: " + skipped);
+  }
   total.skipped.report(context);
   context.metric("called reads", total.called_reads);
   context.metric("CpGs", total.cpgs);

@@ -26,21 +26,25 @@ class PathChooser {
     std::optional<Student> student;
     if (const auto file = context_.optional_input("student")) {
       student = read_student(*file);
-      if (student->teacher != model_.checksum)
+      if (student->teacher != model_.checksum) {
         bio::reject(*file, "it was distilled from another model than {}",
                     context_.input("model").string());
+      }
     }
     const bool trained = student && !student->weights.empty();
-    if (context_.flag("gpu") && (precision != "auto" || trained))
+    if (context_.flag("gpu") && (precision != "auto" || trained)) {
       throw Refusal("--gpu is a path of its own: it takes no --precision or --student");
-    if (trained && precision != "auto")
+    }
+    if (trained && precision != "auto") {
       throw Refusal("--student is a path of its own: it takes no --precision");
+    }
 
     if (context_.flag("gpu")) return on_gpu();
     if (precision == "exact") return exact();
     if (precision == "int8") return int8(true).value();
-    if (!student && distilling_pays(model_, cpgs_in_file(), {}))
+    if (!student && distilling_pays(model_, cpgs_in_file(), {})) {
       student = distill(context_, model_, {});
+    }
     if (student && !student->weights.empty()) {
       if (auto path = by_student(*student)) return std::move(*path);
     }
@@ -66,8 +70,9 @@ class PathChooser {
   }
 
   CallingPath exact() {
-    if (context_.text("backend") == "libtorch")
+    if (context_.text("backend") == "libtorch") {
       return {"exact, on LibTorch", "", torch_backend(false).scorer(model_, false), kTeacherChunk};
+    }
     if (!exact_) exact_ = native_scorer(model_, Arithmetic::kFloat);
     return {"exact", "", exact_, kTeacherChunk};
   }
@@ -77,9 +82,10 @@ class PathChooser {
     const Agreement agreement =
         check(*scorer, *exact().scorer, asked_for ? cpgs_in_file() / 200 : kFullCheck);
     if (agreement.cpgs > 0 && !agreement.meets(kInt8Tolerance, asked_for ? -3 : 0)) {
-      if (asked_for)
+      if (asked_for) {
         bio::reject(bam_, "int8 is too far from exact on these reads ({}); use --precision auto",
                     agreement.text());
+      }
       context_.note("int8 failed its check: " + agreement.text());
       return std::nullopt;
     }

@@ -23,8 +23,9 @@ std::pair<CpgSample, CpgSample> hold_back(const CpgSample& sample) {
       static_cast<std::uint32_t>(std::max<std::size_t>(6, sample.size() / kMostHeldBack));
   std::pair<CpgSample, CpgSample> parts;
   parts.first.windows.reserve(sample.windows.capacity());
-  for (std::size_t cpg = 0; cpg < sample.size(); ++cpg)
+  for (std::size_t cpg = 0; cpg < sample.size(); ++cpg) {
     (sample.reads[cpg] % every == 1 ? parts.second : parts.first).add(sample, cpg);
+  }
   return parts;
 }
 
@@ -138,8 +139,9 @@ bool distilling_pays(const Model& model, double cpgs_in_file, const DistillSetti
 
 Student distill(const Context& context, const Model& model, const DistillSettings& settings) {
   const std::filesystem::path bam = context.input("reads");
-  if (model.architecture.strands != 2)
+  if (model.architecture.strands != 2) {
     bio::reject(context.input("model"), "a strand-specific model cannot be distilled");
+  }
   auto [training, testing] = hold_back(sample_cpgs(bam, settings.cpgs));
   if (testing.size() < kLeastHeldBack) {
     bio::reject(bam, "it has {} CpGs with kinetics, too few to train and test a student",
@@ -178,8 +180,9 @@ Student distill(const Context& context, const Model& model, const DistillSetting
   std::vector<float> passes(testing.size());
   for (std::size_t cpg = 0; cpg < passes.size(); ++cpg) passes[cpg] = testing.passes(cpg);
   std::ranges::sort(passes);
-  for (std::size_t cpg = 0; cpg < passes.size(); ++cpg)
+  for (std::size_t cpg = 0; cpg < passes.size(); ++cpg) {
     held.low_pass.push_back(testing.passes(cpg) < passes[passes.size() / 2]);
+  }
   context.log("the student alone against exact: " + compare(held.student, held.exact).text());
   if (!choose_share(student, held)) {
     student.teacher_arithmetic = Arithmetic::kFloat;

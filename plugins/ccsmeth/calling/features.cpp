@@ -55,9 +55,10 @@ constexpr std::array<std::array<float, 256>, 2> kBaseCodes = [] {
   std::array<std::array<float, 256>, 2> codes{};
   for (std::size_t strand = 0; strand < 2; ++strand) {
     codes.at(strand).fill(4);
-    for (std::size_t code = 0; code < 4; ++code)
+    for (std::size_t code = 0; code < 4; ++code) {
       codes.at(strand).at(static_cast<std::size_t>("ACGTTGCA"[4 * strand + code])) =
           static_cast<float>(code);
+    }
   }
   return codes;
 }();

@@ -76,20 +76,23 @@ const char* choose_route(const Context& context, const fs::path& bam, const Surv
            "or with 5mC calling on",
            found.problems.summary(), found.reads);
   }
-  if (policy == "true" && !has_kinetics)
+  if (policy == "true" && !has_kinetics) {
     reject(bam,
            "--run_call_mods true needs kinetics, and it has only 5mC calls; leave the option out "
            "to use those");
-  if (policy == "false" && found.with_calls == 0)
+  }
+  if (policy == "false" && found.with_calls == 0) {
     reject(bam, "--run_call_mods false needs 5mC calls in the reads, and it has only kinetics");
+  }
   if (policy == "false") return "keep";
   if (!has_kinetics) {
     say("keeping its 5mC calls, since it has no kinetics.");
     return "keep";
   }
   if (model_suits(context, instrument)) {
-    if (found.with_calls > 0)
+    if (found.with_calls > 0) {
       say("its 5mC calls will be replaced by ccsmeth's; --run_call_mods false keeps them.");
+    }
     return "call";
   }
   const std::string mismatch = fmt::format(

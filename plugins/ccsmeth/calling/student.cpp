@@ -109,8 +109,9 @@ double student_multiply_adds() {
   std::int64_t total = 0;
   std::int64_t steps = kWindowBases;
   std::int64_t inputs = kStudentFeatures;
-  for (const auto [kernel, outputs] : kLayers)
+  for (const auto [kernel, outputs] : kLayers) {
     total += (steps -= kernel - 1) * kernel * std::exchange(inputs, outputs / 2) * outputs;
+  }
   return static_cast<double>(total);
 }
 
@@ -131,14 +132,16 @@ Student read_student(const std::filesystem::path& file) {
   Student student{read_checkpoint(file)};
   const auto take = [&](const char* name, std::size_t least) {
     auto entry = student.weights.extract(name);
-    if (!entry || entry.mapped().values.size() < least)
+    if (!entry || entry.mapped().values.size() < least) {
       bio::reject(file, "it is not a student from ccsmeth.distill");
+    }
     return std::move(entry.mapped().values);
   };
   const auto take_text = [&](const char* name) {
     std::string text;
-    for (const float code : take(name, 1))
+    for (const float code : take(name, 1)) {
       text += static_cast<char>(std::clamp(code, 32.0F, 126.0F));
+    }
     return text;
   };
   const std::vector<float> settings = take("about.settings", 4);

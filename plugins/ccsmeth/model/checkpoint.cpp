@@ -21,8 +21,9 @@ std::string read_entry(zip_t* archive, const std::string& name, std::uint64_t li
   zip_stat_t about;
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen(archive, name.c_str(), 0),
                                                                 &zip_fclose);
-  if (!file || zip_stat(archive, name.c_str(), 0, &about) != 0)
+  if (!file || zip_stat(archive, name.c_str(), 0, &about) != 0) {
     throw Refusal("it is damaged: it lacks " + name);
+  }
   if (about.size > limit) throw Refusal("it is far larger than any ccsmeth model");
   // Reading past the end makes libzip verify the checksum.
   std::string bytes(about.size + 1, '\0');
@@ -37,19 +38,22 @@ std::string read_entry(zip_t* archive, const std::string& name, std::uint64_t li
 Tensor materialize(const TensorView& view, const std::string& storage, std::int64_t& budget) {
   std::int64_t count = 1;
   for (const std::int64_t size : view.shape) {
-    if (size < 1 || (count *= size) > budget)
+    if (size < 1 || (count *= size) > budget) {
       throw Refusal("its tensor " + view.name + " has an impossible size");
+    }
   }
   budget -= count;
   Tensor tensor{view.shape, std::vector<float>(static_cast<std::size_t>(count))};
   std::vector<std::int64_t> index(view.shape.size());
   std::int64_t place = view.offset;
   for (float& value : tensor.values) {
-    if (place < 0 || place >= std::ssize(storage) / 4)
+    if (place < 0 || place >= std::ssize(storage) / 4) {
       throw Refusal("its tensor " + view.name + " lies outside its data");
+    }
     std::memcpy(&value, storage.data() + 4 * place, sizeof value);
-    if (!std::isfinite(value))
+    if (!std::isfinite(value)) {
       throw Refusal("its tensor " + view.name + " holds values that are not numbers");
+    }
     for (std::size_t axis = index.size(); axis-- > 0;) {
       place += view.strides[axis];
       if (++index[axis] < view.shape[axis]) break;
@@ -64,8 +68,9 @@ Weights read_archive(zip_t* archive) {
   std::string folder;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); ++i) {
     const char* name = zip_get_name(archive, static_cast<zip_uint64_t>(i), 0);
-    if (name && std::string_view(name).ends_with(kPickle))
+    if (name && std::string_view(name).ends_with(kPickle)) {
       folder.assign(name, std::strlen(name) - kPickle.size());
+    }
   }
   Weights weights;
   std::pair<std::string, std::string> storage;
@@ -87,8 +92,9 @@ Weights read_archive(zip_t* archive) {
 
 Weights read_checkpoint(const path& file) {
   const Archive archive(zip_open(file.c_str(), ZIP_RDONLY, nullptr), &zip_discard);
-  if (!archive)
+  if (!archive) {
     bio::reject(file, "it is not a PyTorch checkpoint (a zip archive), or is cut short");
+  }
   try {
     return read_archive(archive.get());
   } catch (const Refusal& refusal) {
@@ -114,8 +120,9 @@ void write_checkpoint(const path& file, const Weights& weights) {
   for (const auto& [name, tensor] : weights) {
     TensorView view{name, std::to_string(views.size()), 0, tensor.shape,
                     std::vector<std::int64_t>(tensor.shape.size(), 1)};
-    for (std::size_t axis = view.shape.size(); axis-- > 1;)
+    for (std::size_t axis = view.shape.size(); axis-- > 1;) {
       view.strides[axis - 1] = view.strides[axis] * view.shape[axis];
+    }
     add("data/" + view.storage, tensor.values.data(), tensor.values.size() * sizeof(float));
     views.push_back(std::move(view));
   }

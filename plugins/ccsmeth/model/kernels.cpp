@@ -100,8 +100,9 @@ HWY_INLINE void multiply_floats(const Matrix& matrix, size_t panel, const float*
                                 float* HWY_RESTRICT out) {
   std::array<Floats, 2 * kPanelRows> sums;
 #pragma GCC unroll 12
-  for (size_t i = 0; i < sums.size(); ++i)
+  for (size_t i = 0; i < sums.size(); ++i) {
     sums[i] = hn::Set(kFloats, matrix.biases[panel * kPanelRows + i / 2]);
+  }
   const float* weights = &matrix.weights[panel * matrix.depth * kPanelRows];
 #pragma GCC unroll 2
   for (size_t k = 0; k < matrix.depth; ++k, x += kTile, weights += kPanelRows) {
@@ -275,8 +276,9 @@ void attend(const PackedGru& network, const Sequence& outputs, size_t tile,
   }
   for (size_t lane = 0; lane < kTile; lane += kLanes) {
     Floats highest = hn::Load(kFloats, scores + lane);
-    for (size_t step = 1; step < network.steps; ++step)
+    for (size_t step = 1; step < network.steps; ++step) {
       highest = hn::Max(highest, hn::Load(kFloats, scores + step * kTile + lane));
+    }
     Floats total = hn::Zero(kFloats);
     for (size_t step = 0; step < network.steps; ++step) {
       float* score = scores + step * kTile + lane;
@@ -325,9 +327,10 @@ void gru(const PackedGru& network, const float* inputs, std::span<Terms> terms) 
            network.steps * network.inputs, first.values);
     const Sequence* in = &first;
     for (size_t layer = 0; layer < network.layers.size(); in = &layers.at(layer++ % 2)) {
-      for (const size_t direction : {0U, 1U})
+      for (const size_t direction : {0U, 1U}) {
         run_direction(network.layers[layer][direction], direction, tiles, *in, zeros,
                       layers.at(layer % 2));
+      }
     }
     for (size_t tile = 0; tile < tiles; ++tile) attend(network, *in, tile, block);
   }

@@ -33,9 +33,10 @@ Model load(const std::filesystem::path& file) {
         name, fmt::join(shape, "x"));
   }
   for (const auto& [name, tensor] : model.weights) {
-    if (!shapes.contains(name))
+    if (!shapes.contains(name)) {
       bio::reject(file, "it is a variant of ccsmeth's model that is not supported: it has {}",
                   name);
+    }
   }
   return model;
 }
@@ -44,15 +45,17 @@ Model load(const std::filesystem::path& file) {
 
 Model load_read_model(const std::filesystem::path& file) {
   Model model = load(file);
-  if (model.architecture.is_site_level())
+  if (model.architecture.is_site_level()) {
     bio::reject(file, "it is a site-level (aggregate) model, and a read-level one is needed");
+  }
   return model;
 }
 
 Model load_site_model(const std::filesystem::path& file) {
   Model model = load(file);
-  if (!model.architecture.is_site_level())
+  if (!model.architecture.is_site_level()) {
     bio::reject(file, "it is a read-level model, and a site-level (aggregate) one is needed");
+  }
   return model;
 }
 

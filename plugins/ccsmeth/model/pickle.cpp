@@ -79,8 +79,9 @@ class Unpickler {
 
   std::uint32_t number(std::size_t bytes) {
     std::uint32_t value = 0;
-    for (std::size_t i = 0; i < bytes; ++i)
+    for (std::size_t i = 0; i < bytes; ++i) {
       value |= static_cast<std::uint32_t>(static_cast<unsigned char>(take(1)[0])) << (8 * i);
+    }
     return value;
   }
 
@@ -214,8 +215,9 @@ std::vector<std::int64_t> numbers_in(const Value* tuple) {
   constexpr std::size_t kMostDimensions = 8;
   if (tuple->items.size() > kMostDimensions) damaged();
   std::vector<std::int64_t> numbers;
-  for (const Value* item : as(tuple, Kind::kTuple).items)
+  for (const Value* item : as(tuple, Kind::kTuple).items) {
     numbers.push_back(as(item, Kind::kNumber).number);
+  }
   return numbers;
 }
 

@@ -11,8 +11,9 @@ namespace {
 
 const TorchBackend* load_backend() {
   // The stages run their own threads, each on its own windows.
-  for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
+  for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"}) {
     ::setenv(name, "1", 1);
+  }
   Dl_info plugin{};
   ::dladdr(reinterpret_cast<void*>(&load_backend), &plugin);
   const std::filesystem::path library =

@@ -80,8 +80,9 @@ class Track {
             run_gru(model_.value(), windows[first].data(),
                     std::span(estimates).subspan(first, std::min(kChunk, windows.size() - first)));
           });
-      for (std::size_t i = 0; i < rows.size(); ++i)
+      for (std::size_t i = 0; i < rows.size(); ++i) {
         rows_[rows[i]].percent = percent_of(estimates[i][0]);
+      }
     });
   }
 
@@ -96,13 +97,15 @@ class Track {
 
 SiteOptions options_of(const Context& context, const SortedReads& reads) {
   std::map<std::string, std::string> values;
-  for (const Parameter& parameter : site_parameters())
+  for (const Parameter& parameter : site_parameters()) {
     values[parameter.name] = context.text(parameter.name);
+  }
   SiteOptions options = parse_site_options(std::move(values), context.text("options"));
   const Header header = reads.header();
   for (const std::string& contig : options.contigs) {
-    if (sam_hdr_name2tid(header.get(), contig.c_str()) < 0)
+    if (sam_hdr_name2tid(header.get(), contig.c_str()) < 0) {
       reject(reads.path(), "it has no contig {}", contig);
+    }
   }
   return options;
 }
@@ -117,8 +120,9 @@ void call_freq(const Context& context) {
   auto [reference, reads] = AlignedSample(context, context.text("shard"));
   const SiteOptions options = options_of(context, reads);
   std::optional<PackedGru> model;
-  if (context.text("mode") == "aggregate")
+  if (context.text("mode") == "aggregate") {
     model = pack_gru(load_site_model(context.input("model")), Arithmetic::kFloat);
+  }
 
   const auto track = [&](const char* name) {
     return Track(context.output(name), options, model, context.threads());
@@ -149,12 +153,14 @@ void call_freq(const Context& context) {
     }
     pileup.finish();
     for (Track& one : tracks) one.end_contig(name, sets.size() > 1);
-    for (const SetSpan& set : sets)
+    for (const SetSpan& set : sets) {
       sets_out.print("{}\t{}\t{}\t{}\n", name, set.first, set.last + 1, set.phase_set);
+    }
   }
-  if (used == 0 && reads.shard().is_all())
+  if (used == 0 && reads.shard().is_all()) {
     reject(reads.path(), "no aligned read has usable 5mC calls ({})",
            skipped.summary().empty() ? "none is aligned" : skipped.summary());
+  }
   sets_out.close();
   context.metric("sites", tracks[0].close());
   context.metric("sites on haplotype 1", tracks[1].close());

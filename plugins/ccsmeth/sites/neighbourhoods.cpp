@@ -21,8 +21,9 @@ void Neighbourhoods::add(std::int64_t position, std::span<const std::uint8_t> ca
                          std::size_t label) {
   if (entries_.empty()) pad(position - kPaddingDistance);
   auto& histogram = entries_.emplace_back(Entry{position, label}).histogram;
-  for (const std::uint8_t likelihood : calls)
+  for (const std::uint8_t likelihood : calls) {
     ++histogram[std::size_t{likelihood} * kHistogramBins / 256];
+  }
   const float norm =
       std::sqrt(std::inner_product(histogram.begin(), histogram.end(), histogram.begin(), 0.0F));
   for (float& bin : histogram) bin /= norm;

@@ -10,8 +10,9 @@ namespace {
 
 std::vector<std::string> words_of(const std::string& text, char delimiter) {
   std::vector<std::string> words;
-  for (const TableLine& line : split_table(text, delimiter, "the options"))
+  for (const TableLine& line : split_table(text, delimiter, "the options")) {
     std::ranges::copy(line.cells, std::back_inserter(words));
+  }
   return words;
 }
 
@@ -29,8 +30,9 @@ void apply_command_line(std::map<std::string, std::string>& values,
       throw Refusal(fmt::format("call_freq has no option '{}'; it has{}", words[i], known));
     }
     const bool takes_next = equals == std::string::npos && parameter->type != CCSFLOW_BOOLEAN;
-    if (takes_next && i + 1 == words.size())
+    if (takes_next && i + 1 == words.size()) {
       throw Refusal(fmt::format("call_freq's option {} needs a value", words[i]));
+    }
     values[parameter->name] = takes_next                    ? words[++i]
                               : equals == std::string::npos ? "true"
                                                             : words[i].substr(equals + 1);
@@ -67,11 +69,13 @@ SiteOptions parse_site_options(std::map<std::string, std::string> values,
     const bool valid = parameter.type == CCSFLOW_BOOLEAN ? value == "true" || value == "false"
                        : parameter.maximum ? number >= 0 && number <= std::stod(parameter.maximum)
                                            : true;
-    if (!valid)
+    if (!valid) {
       throw Refusal(fmt::format("call_freq's option --{} cannot be '{}'", parameter.name, value));
+    }
   }
-  if (values["hap_tag"].size() != 2)
+  if (values["hap_tag"].size() != 2) {
     throw Refusal("call_freq's option --hap_tag must be a tag of two letters");
+  }
   const auto flag = [&](const char* name) { return values[name] == "true"; };
   return {std::stoi(values["mapq"]),
           std::stod(values["identity"]),

@@ -16,12 +16,14 @@ class AdamTrainer final : public Trainer {
   AdamTrainer(const Weights& start, const TrainerSettings& settings)
       : settings_(settings),
         options_(at::TensorOptions(settings.gpu ? at::kCUDA : at::kCPU).dtype(at::kFloat)) {
-    for (const auto& [name, value] : to_parameters(start, options_))
+    for (const auto& [name, value] : to_parameters(start, options_)) {
       (name.starts_with("adam.") ? moments_ : parameters_)[name] = value;
+    }
     moments_.try_emplace(kSteps, at::zeros({1}, options_));
     for (auto& [name, value] : parameters_) {
-      for (const char* moment : {"adam.mean.", "adam.square."})
+      for (const char* moment : {"adam.mean.", "adam.square."}) {
         moments_.try_emplace(moment + name, at::zeros_like(value));
+      }
       leaves_.push_back(value.requires_grad_());
     }
   }
@@ -97,8 +99,9 @@ class AdamTrainer final : public Trainer {
     std::size_t index = 0;
     for (auto& [name, value] : parameters_) {
       at::Tensor gradient = gradients[0][index].contiguous();
-      for (std::size_t shard = 1; shard < gradients.size(); ++shard)
+      for (std::size_t shard = 1; shard < gradients.size(); ++shard) {
         gradient = gradient + gradients[shard][index];
+      }
       ++index;
       const at::Tensor& mean = moments_["adam.mean." + name].lerp_(gradient, 1 - kMeanDecay);
       const at::Tensor& square = moments_["adam.square." + name]

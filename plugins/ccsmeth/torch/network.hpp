@@ -18,8 +18,9 @@ inline at::Tensor view_of(const float* values, at::IntArrayRef shape) {
 
 inline Parameters to_parameters(const Weights& weights, const at::TensorOptions& options) {
   Parameters parameters;
-  for (const auto& [name, tensor] : weights)
+  for (const auto& [name, tensor] : weights) {
     parameters[name] = view_of(tensor.values.data(), tensor.shape).to(options, false, true);
+  }
   return parameters;
 }
 
@@ -50,8 +51,9 @@ inline at::Tensor contexts(const Parameters& p, const Architecture& sizes, at::T
   for (std::int64_t layer = 0; layer < sizes.layers; ++layer) {
     std::vector<at::Tensor> weights;
     for (const int direction : {0, 1}) {
-      for (const char* kind : {"weight_ih", "weight_hh", "bias_ih", "bias_hh"})
+      for (const char* kind : {"weight_ih", "weight_hh", "bias_ih", "bias_hh"}) {
         weights.push_back(p.at(gru_tensor(kind, layer, direction)));
+      }
     }
     const std::array<std::int64_t, 3> shape = {2, x.size(1), sizes.hidden};
     const at::Tensor start = noise && noise->noisy_start

@@ -40,9 +40,10 @@ Examples::Examples(const std::vector<bio::fs::path>& paths, std::size_t width) :
   const std::size_t record_bytes = (2 + width) * sizeof(float);
   for (const bio::fs::path& path : paths) {
     const std::size_t bytes = bio::fs::file_size(path);
-    if (bytes >= kHeaderBytes)
+    if (bytes >= kHeaderBytes) {
       files_.emplace_back(mapping::file_mapping(path.c_str(), mapping::read_only),
                           mapping::read_only);
+    }
     if (bytes < kHeaderBytes ||
         std::string_view(static_cast<const char*>(files_.back().get_address()), kHeaderBytes) !=
             header_for(width)) {

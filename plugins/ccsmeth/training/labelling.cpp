@@ -31,8 +31,9 @@ class Bisulfite {
     const auto site = std::ranges::lower_bound(
         sites->second, position, {}, [](const PairedSite& s) { return std::int64_t{s.position}; });
     if (site == sites->second.end() || site->position != position ||
-        site->total[0] < least_coverage_)
+        site->total[0] < least_coverage_) {
       return std::nullopt;
+    }
     return static_cast<float>(site->methylated[0]) / static_cast<float>(site->total[0]);
   }
 
@@ -72,8 +73,9 @@ Labeller label_by_sites(const bam1_t& read, const Header& header, const Bisulfit
 void label_reads(const Context& context) {
   const std::string source = context.text("label");
   const auto bed = context.optional_input("bisulfite");
-  if ((source == "bisulfite") != bed.has_value())
+  if ((source == "bisulfite") != bed.has_value()) {
     throw Refusal("--bisulfite FILE and --label bisulfite go together");
+  }
   std::optional<Bisulfite> sites;
   if (bed) sites.emplace(*bed, context.integer("min_coverage"));
 
@@ -112,8 +114,9 @@ void label_reads(const Context& context) {
     }
   }
   const std::uint64_t written = out.close();
-  if (written == 0)
+  if (written == 0) {
     reject(bams.at(0), "none of its CpGs has both kinetics and a label ({})", skipped.summary());
+  }
   context.metric("methylated", methylated);
   context.metric("unmethylated", written - methylated);
   skipped.report(context);
@@ -133,8 +136,9 @@ void label_sites(const Context& context) {
         [&](std::span<const SiteWindow> windows, std::span<const std::size_t> positions) {
           for (std::size_t i = 0; i < windows.size(); ++i) {
             const auto position = static_cast<std::int64_t>(positions[i]);
-            if (const auto frequency = truth.at(name, position))
+            if (const auto frequency = truth.at(name, position)) {
               out.add(fmt::format("{}:{}", name, position / kGroupLength), *frequency, windows[i]);
+            }
           }
         });
     Pileup pileup(options, "", skipped, [&](const Site& site) {
@@ -149,9 +153,10 @@ void label_sites(const Context& context) {
     neighbourhoods.close();
   }
   const std::uint64_t written = out.close();
-  if (written == 0)
+  if (written == 0) {
     reject(context.input("bisulfite"), "none of its sites has enough coverage in both it and {}",
            reads.path().string());
+  }
   context.metric("sites", written);
   skipped.report(context);
 }

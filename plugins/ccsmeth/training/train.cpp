@@ -78,8 +78,9 @@ class Training {
       classes.at(one.label > 0.5F ? 1 : 0) = true;
       (one.group < boundary ? validation_ : training_).push_back(i);
     }
-    if (!classes[0] || !classes[1])
+    if (!classes[0] || !classes[1]) {
       throw Refusal("the examples must include both methylated and unmethylated CpGs");
+    }
     if (training_.empty() || validation_.empty()) {
       throw Refusal(fmt::format(
           "{} examples are too few to hold back this share of the reads; change --validation",
@@ -130,8 +131,9 @@ class Training {
     if (sizes_.is_site_level()) {
       std::vector<Terms> estimates(validation_.size());
       run_gru(pack_gru(model, Arithmetic::kFloat), batch.inputs.data(), estimates);
-      for (std::size_t i = 0; i < estimates.size(); ++i)
+      for (std::size_t i = 0; i < estimates.size(); ++i) {
         sum += std::pow(std::clamp(estimates[i][0], 0.0F, 1.0F) - batch.targets[i], 2);
+      }
       return static_cast<float>(-std::sqrt(sum / count));
     }
     const auto scorer =

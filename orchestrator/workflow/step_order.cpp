@@ -16,7 +16,9 @@ void order_steps(Workflow& workflow) {
   }
   // Tarjan's algorithm numbers a component after all that it reaches.
   std::vector<std::size_t> component(steps.size());
-  std::vector<std::vector<Step>> components(boost::strong_components(graph, component.data()));
+  std::vector<std::vector<Step>> components(boost::strong_components(
+      graph, boost::make_iterator_property_map(component.begin(),
+                                               boost::get(boost::vertex_index, graph))));
   for (std::size_t i = 0; i < steps.size(); ++i) {
     components[component[i]].push_back(std::move(steps[i]));
   }

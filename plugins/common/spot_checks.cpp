@@ -63,9 +63,9 @@ double spot_check(const fs::path& path, int places,
     const double before = reader.fraction_read();
     const double next_place = place + 1 < places ? (place + 1.0) / places : 2;
     bool more = true;
-    while (reader.fraction_read() < next_place && (more = reader.next(*read)) &&
-           visit(*read, place)) {
-      continue;
+    while (reader.fraction_read() < next_place) {
+      more = reader.next(*read);
+      if (!more || !visit(*read, place)) break;
     }
     share += (more ? reader.fraction_read() : 1) - before;
     if (!more) break;

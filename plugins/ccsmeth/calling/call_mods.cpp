@@ -155,7 +155,7 @@ Stage distill_stage() {
       .inputs = {file("reads", "HiFi BAM with kinetics"), kReadModelInput},
       .parameters = {integer("cpgs", "300000", "The most CpGs to sample and label", "2000",
                              "1000000"),
-                     integer("epochs", "30", "Passes over them", "1", "1000"),
+                     integer("epochs", "15", "Passes over them", "1", "1000"),
                      flag("only_if_it_pays",
                           "Write an empty student for reads that are called sooner without one")},
       .outputs = {{"student", "model.student",

@@ -10,7 +10,7 @@
 namespace ccsflow::ccsmeth {
 namespace {
 
-constexpr std::size_t kTeacherChunk = 40'000;
+constexpr std::size_t kTeacherChunk = 80'000;
 constexpr std::size_t kStudentChunk = 600'000;
 constexpr std::size_t kGpuChunk = 2'000'000;
 constexpr double kLeastCheck = 192;

@@ -87,7 +87,7 @@ struct HeldBack {
 
 /// Measures the student at its present threshold.
 bool measure(Student& student, const HeldBack& held) {
-  constexpr double kMargin = 1;  // standard errors, since the share is picked on these very CpGs
+  constexpr double kMargin = 2;  // standard errors, since the share is picked on these very CpGs
   std::array<std::vector<float>, 3> mixed;
   std::array<std::vector<float>, 3> exact;
   for (std::size_t i = 0; i < held.exact.size(); ++i) {
@@ -127,8 +127,9 @@ bool choose_share(Student& student, const HeldBack& held) {
 
 bool distilling_pays(const Model& model, double cpgs_in_file, const DistillSettings& settings) {
   // In multiply-adds at the exact path's rate, and not in seconds, so that every machine agrees.
-  constexpr double kTrainingCost = 8;
-  const double teacher = model.architecture.multiply_adds() / 2;
+  // All are for one CpG, which has two windows; int8 halves the teacher's cost.
+  constexpr double kTrainingCost = 2 * 6;
+  const double teacher = model.architecture.multiply_adds();
   const double student = 2 * student_multiply_adds() + 0.05 * teacher;
   const double set_up =
       static_cast<double>(settings.cpgs) *

@@ -7,7 +7,7 @@ namespace ccsflow::ccsmeth {
 
 struct DistillSettings {
   std::size_t cpgs = 300'000;  ///< the most to label
-  std::size_t epochs = 30;
+  std::size_t epochs = 15;
 };
 
 /// Whether training a student and calling with it is clearly cheaper than calling without.

@@ -68,23 +68,27 @@ HWY_INLINE Floats sigmoid_of(Floats x) {
   return hn::MulAdd(tanh_of(x * half), half, half);
 }
 
-/// Adds to each lane the products of its four unsigned bytes with four signed ones.
-HWY_INLINE Integers add_products(Integers sum, Integers activations, Integers weights) {
+/// Adds to each lane the products of eight unsigned bytes with eight signed ones, in two groups.
+HWY_INLINE Integers add_products(Integers sum, Integers x0, Integers w0, Integers x1, Integers w1) {
 #if HWY_TARGET == HWY_AVX3_DL
   // Highway 1.0 requires VNNI for this target, but does not enable its intrinsics.
-  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(activations.raw), "v"(weights.raw));
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x0.raw), "v"(w0.raw));
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x1.raw), "v"(w1.raw));
   return sum;
 #elif HWY_TARGET == HWY_AVX3
-  return sum + Integers{_mm512_madd_epi16(_mm512_maddubs_epi16(activations.raw, weights.raw),
-                                          _mm512_set1_epi16(1))};
+  const __m512i pairs =
+      _mm512_add_epi16(_mm512_maddubs_epi16(x0.raw, w0.raw), _mm512_maddubs_epi16(x1.raw, w1.raw));
+  return sum + Integers{_mm512_madd_epi16(pairs, _mm512_set1_epi16(1))};
 #elif HWY_TARGET == HWY_AVX2
-  return sum + Integers{_mm256_madd_epi16(_mm256_maddubs_epi16(activations.raw, weights.raw),
-                                          _mm256_set1_epi16(1))};
+  const __m256i pairs =
+      _mm256_add_epi16(_mm256_maddubs_epi16(x0.raw, w0.raw), _mm256_maddubs_epi16(x1.raw, w1.raw));
+  return sum + Integers{_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))};
 #else
-  for (int byte = 0; byte < 4; ++byte) {
+  for (int byte = 0; byte < 8; ++byte) {
+    const int shift = 8 * (byte % 4);
     const Integers activation =
-        hn::And(hn::ShiftRightSame(activations, 8 * byte), hn::Set(kIntegers, 0xFF));
-    sum = sum + activation * hn::ShiftRight<24>(hn::ShiftLeftSame(weights, 24 - 8 * byte));
+        hn::And(hn::ShiftRightSame(byte < 4 ? x0 : x1, shift), hn::Set(kIntegers, 0xFF));
+    sum = sum + activation * hn::ShiftRight<24>(hn::ShiftLeftSame(byte < 4 ? w0 : w1, 24 - shift));
   }
   return sum;
 #endif
@@ -106,6 +110,7 @@ HWY_INLINE void multiply_floats(const Matrix& matrix, size_t panel, const float*
   const float* weights = &matrix.weights[panel * matrix.depth * kPanelRows];
 #pragma GCC unroll 2
   for (size_t k = 0; k < matrix.depth; ++k, x += kTile, weights += kPanelRows) {
+    __builtin_prefetch(x + 16 * kTile);
     const Floats left = hn::Load(kFloats, x);
     const Floats right = hn::Load(kFloats, x + kLanes);
 #pragma GCC unroll 6
@@ -126,15 +131,14 @@ HWY_INLINE void multiply_codes(const Matrix& matrix, size_t panel, size_t first_
   std::array<Integers, 2 * kRows> sums;
   sums.fill(hn::Zero(kIntegers));
   const std::int32_t* weights = &matrix.codes[panel * matrix.depth * kPanelRows + first_row];
-#pragma GCC unroll 4
-  for (size_t k = 0; k < matrix.depth; ++k, x += kTile, weights += kPanelRows) {
-    const Integers left = hn::Load(kIntegers, x);
-    const Integers right = hn::Load(kIntegers, x + kLanes);
-#pragma GCC unroll 3
-    for (size_t row = 0; row < kRows; ++row) {
-      const Integers weight = hn::Set(kIntegers, weights[row]);
-      sums[2 * row] = add_products(sums[2 * row], left, weight);
-      sums[2 * row + 1] = add_products(sums[2 * row + 1], right, weight);
+#pragma GCC unroll 2
+  for (size_t k = 0; k < matrix.depth; k += 2, x += 2 * kTile, weights += 2 * kPanelRows) {
+#pragma GCC unroll 6
+    for (size_t i = 0; i < sums.size(); ++i) {
+      const std::int32_t* lanes = x + i % 2 * kLanes;
+      sums[i] = add_products(sums[i], hn::Load(kIntegers, lanes),
+                             hn::Set(kIntegers, weights[i / 2]), hn::Load(kIntegers, lanes + kTile),
+                             hn::Set(kIntegers, weights[kPanelRows + i / 2]));
     }
   }
 #pragma GCC unroll 6

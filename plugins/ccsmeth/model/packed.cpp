@@ -59,7 +59,7 @@ PackedGru pack_gru(const Model& model, Arithmetic arithmetic) {
   const Architecture& sizes = model.architecture;
   const auto hidden = static_cast<Index>(sizes.hidden);
   PackedGru network{static_cast<Index>(sizes.steps()), static_cast<Index>(sizes.inputs()),
-                    round_up(hidden, 4)};
+                    round_up(hidden, 8)};
   const Index padded = network.hidden;
   const auto same = [](Index column) { return column; };
   const auto of_both_directions = [&](Index column) {

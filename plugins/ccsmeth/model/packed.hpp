@@ -15,10 +15,11 @@ enum class Arithmetic { kFloat, kInt8 };
 /// Rows of a matrix are stored in panels of this many: the three gates of two GRU units.
 inline constexpr std::size_t kPanelRows = 6;
 
-/// An int8 activation is round(127 h) + 128. A weight has 7 bits, scaled for each row, so that two
-/// products cannot saturate AVX2's 16-bit sums; every instruction set then gives the same integers.
-inline constexpr float kActivationScale = 127;
-inline constexpr int kActivationZero = 128;
+/// An int8 activation is round(63 h) + 64. A weight has 7 bits too, scaled for each row, so that
+/// four products cannot saturate AVX2's 16-bit sums; every instruction set then gives the same
+/// integers.
+inline constexpr float kActivationScale = 63;
+inline constexpr int kActivationZero = 64;
 
 struct Matrix {
   std::size_t panels = 0;
@@ -39,7 +40,7 @@ struct PackedGru {
 
   std::size_t steps;
   std::size_t inputs;
-  std::size_t hidden;  ///< padded to a multiple of four
+  std::size_t hidden;  ///< padded to a multiple of eight
   std::vector<std::array<Direction, 2>> layers{};
   Matrix query{};
   Matrix key{};

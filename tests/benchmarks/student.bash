@@ -9,7 +9,10 @@ printf 'include = "demo"\nsteps.distill.when = "false"\nsteps.call_mods.in.stude
 ccsflow run demo --precision exact --outdir exact &> log
 ccsflow run student.toml --outdir student 2>&1 | grep -o 'path: .*'
 
-paste {exact,student}/demo/mods_freq/*.all.bed | awk '
-  $2 != $13 { exit 1 } { x += $11; y += $22; xx += $11^2; yy += $22^2; xy += $11 * $22 }
-  END { printf "site frequencies: r = %.5f on %d sites\n", (NR * xy - x * y) / sqrt((NR * xx - x^2) * (NR * yy - y^2)), NR }'
+for reads in 1 5; do
+  paste {exact,student}/demo/mods_freq/*.all.bed | awk -v reads=$reads '
+    $2 != $13 { exit 1 } $10 >= reads { n++; x += $11; y += $22; xx += $11^2; yy += $22^2; xy += $11 * $22 }
+    END { printf "site frequencies: r = %.4f on the %d sites with %d or more reads\n",
+      (n * xy - x * y) / sqrt((n * xx - x^2) * (n * yy - y^2)), n, reads }'
+done
 grep regions {exact,student}/recovered.txt

@@ -5,8 +5,8 @@ source "$(dirname "$0")/common.bash"
 real_reads fit.bam 'NR % 5 != 0 && /MM:Z:[^\t]*C\+m/' 1
 real_reads held.bam 'NR % 5 == 0 && /MM:Z:[^\t]*C\+m/' 1
 printf 'Path\tLabel\nfit.bam\tcalls\n' > sheet.tsv
-measure ccsflow run train_read_model --input sheet.tsv --outdir . --layers 1 --hidden 32 --batch_size 128 \
-  --learning_rate 0.01 --decay 0.8 --dropout 0.2 --min_epochs 12 --max_epochs 12 --validation 0.08 --zero_start
+measure ccsflow run train_read_model --input sheet.tsv --outdir . --layers 1 --hidden 24 --batch_size 64 \
+  --learning_rate 0.01 --decay 0.7 --dropout 0.4 --min_epochs 10 --max_epochs 10 --validation 0.08 --zero_start
 echo "training: $cpu CPU s"
 ccsflow stage ccsmeth.call_mods --reads held.bam --model model.ckpt --precision exact &> log
 

@@ -167,6 +167,7 @@ Record BamReader::next() {
 
 BamWriter::BamWriter(fs::path path, Header header, Purpose purpose, int threads)
     : path_(std::move(path)),
+      threads_(threads),
       header_(std::move(header)),
       file_(hts_open(path_.c_str(), purpose == Purpose::kResult ? "wb4" : "wb1")) {
   check_write(file_ != nullptr, path_);
@@ -178,9 +179,6 @@ BamWriter::BamWriter(fs::path path, Header header, Purpose purpose, int threads)
     huge = huge || sam_hdr_tid2len(header_.get(), contig) >= kLongestClassicIndex;
   }
   index_path_ = path_.string() + (huge ? ".csi" : ".bai");
-  check_write(
-      sam_idx_init(file_.get(), header_.get(), huge ? kCsiShift : 0, index_path_.c_str()) == 0,
-      index_path_);
 }
 
 void BamWriter::write(const bam1_t& read) {
@@ -188,10 +186,13 @@ void BamWriter::write(const bam1_t& read) {
 }
 
 void BamWriter::close() {
-  if (!index_path_.empty()) check_write(sam_idx_save(file_.get()) == 0, index_path_);
   check_write(hts_close(file_.release()) == 0, path_);
-  // Tools distrust an index that is older than its BAM.
-  if (!index_path_.empty()) fs::last_write_time(index_path_, fs::last_write_time(path_));
+  if (index_path_.empty()) return;
+  // An index that htslib 1.16 makes while its threads write depends on their timing.
+  const int shift = index_path_.ends_with(".csi") ? kCsiShift : 0;
+  check_write(
+      sam_index_build3(path_.c_str(), index_path_.c_str(), shift, threads_ > 1 ? threads_ : 0) == 0,
+      index_path_);
 }
 
 }  // namespace ccsflow::bio

@@ -78,6 +78,7 @@ class BamWriter {
 
  private:
   fs::path path_;
+  int threads_;
   std::string index_path_;
   Header header_;
   HtsFile file_;

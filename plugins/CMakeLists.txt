@@ -45,3 +45,4 @@ set_source_files_properties(ccsmeth/calling/inspect.cpp PROPERTIES
 set_source_files_properties(ccsmeth/model/kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 add_subdirectory(ccsmeth/torch)
+include(nanopore/plugin.cmake)

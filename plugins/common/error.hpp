@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <map>
+
 #include <string>
 #include <system_error>
 #include <utility>
@@ -34,29 +34,5 @@ inline bool has_current_companion(const fs::path& file, const char* suffix) {
   return fs::last_write_time(file.string() + suffix, absent) >= fs::last_write_time(file) &&
          !absent;
 }
-
-/// Counts what a stage leaves out, by reason.
-class SkipCounts {
- public:
-  void add(const std::string& reason, std::uint64_t count = 1) { counts_[reason] += count; }
-  void add(const SkipCounts& other) {
-    for (const auto& [reason, count] : other.counts_) add(reason, count);
-  }
-
-  std::string summary() const {
-    std::string text;
-    for (const auto& [reason, count] : counts_) {
-      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, reason);
-    }
-    return text;
-  }
-
-  void report(const Context& context) const {
-    for (const auto& [reason, count] : counts_) context.metric("skipped: " + reason, count);
-  }
-
- private:
-  std::map<std::string, std::uint64_t> counts_;
-};
 
 }  // namespace ccsflow::bio

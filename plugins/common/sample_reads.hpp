@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/reference.hpp"
+#include "common/skip_counts.hpp"
 
 namespace ccsflow::bio {
 

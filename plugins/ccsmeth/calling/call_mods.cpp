@@ -6,6 +6,7 @@
 #include "common/interfaces.hpp"
 #include "common/modifications.hpp"
 #include "common/parallel.hpp"
+#include "common/skip_counts.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {

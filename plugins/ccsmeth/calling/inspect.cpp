@@ -12,6 +12,7 @@
 #include "common/interfaces.hpp"
 #include "common/modifications.hpp"
 #include "common/reference.hpp"
+#include "common/skip_counts.hpp"
 #include "common/spot_checks.hpp"
 
 namespace ccsflow::ccsmeth {

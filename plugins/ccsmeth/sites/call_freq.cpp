@@ -8,6 +8,7 @@
 #include "common/aligned_sample.hpp"
 #include "common/interfaces.hpp"
 #include "common/parallel.hpp"
+#include "common/skip_counts.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {

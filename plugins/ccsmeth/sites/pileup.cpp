@@ -1,4 +1,5 @@
 #include "ccsmeth/sites/pileup.hpp"
+#include "common/skip_counts.hpp"
 
 #include <algorithm>
 #include <boost/sort/spreadsort/integer_sort.hpp>

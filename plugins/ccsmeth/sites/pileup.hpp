@@ -6,6 +6,7 @@
 #include "common/alignment.hpp"
 #include "common/bedmethyl.hpp"
 #include "common/modifications.hpp"
+#include "common/skip_counts.hpp"
 
 namespace ccsflow::ccsmeth {
 

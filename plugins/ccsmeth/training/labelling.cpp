@@ -9,6 +9,7 @@
 #include "ccsmeth/stages.hpp"
 #include "ccsmeth/training/examples.hpp"
 #include "common/interfaces.hpp"
+#include "common/skip_counts.hpp"
 #include "common/sorted_reads.hpp"
 
 namespace ccsflow::ccsmeth {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ccsflow/plugin.hpp"
+
+namespace ccsflow::nanopore {
+
+inline constexpr Input kTableInput =
+    optional_file("table", "The pore table with modified k-mers", "pore_r9_4_cpg");
+inline constexpr Input kBaseTableInput = optional_file(
+    "base_table", "The same chemistry's table of unmodified k-mers", "pore_r9_4_nucleotide");
+
+}  // namespace ccsflow::nanopore

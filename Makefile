@@ -1,9 +1,10 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+FUZZ_SECONDS ?= 60
 export BUILD
 
-.PHONY: all demo test test-build lint format benchmark install deb tarball clean
+.PHONY: all demo test test-build lint sanitize-setup sanitize fuzz format benchmark install deb tarball clean
 
 all:
 	external_tools/install-dependencies build
@@ -24,6 +25,25 @@ test: test-build
 lint:
 	external_tools/install-dependencies build test lint
 	.ci/lint
+
+# These builds are in $(BUILD)/address and $(BUILD)/thread.
+CLANG = -G Ninja -DCCSFLOW_TESTS=ON -DCMAKE_C_COMPILER=clang-16 -DCMAKE_CXX_COMPILER=clang++-16 $(CMAKE_FLAGS)
+
+sanitize-setup:
+	external_tools/install-dependencies build test sanitize
+	cmake -S . -B $(BUILD)/address $(CLANG) -DCCSFLOW_SANITIZE=address,undefined,fuzzer-no-link
+	cmake -S . -B $(BUILD)/thread $(CLANG) -DCCSFLOW_SANITIZE=thread
+	ln -sfn ../test-tools $(BUILD)/address/test-tools
+
+sanitize: sanitize-setup
+	cmake --build $(BUILD)/address -j $(JOBS)
+	ctest --test-dir $(BUILD)/address -j $(JOBS) --output-on-failure -E Installed
+	cmake --build $(BUILD)/thread -j $(JOBS) --target ccsflow_tests
+	ctest --test-dir $(BUILD)/thread -j $(JOBS) --output-on-failure
+
+fuzz: sanitize-setup
+	cmake --build $(BUILD)/address -j $(JOBS) --target fuzzers
+	tests/fuzz/run $(BUILD)/address $(FUZZ_SECONDS) $(ONLY)
 
 format:
 	git ls-files -z '*.cpp' '*.hpp' '*.c' '*.h' | xargs -0 clang-format -i

@@ -22,6 +22,20 @@ if(CCSFLOW_WERROR)
   add_compile_options(-Werror)
 endif()
 
+set(CCSFLOW_SANITIZE "" CACHE STRING "Sanitizers to build with, as clang's -fsanitize takes them")
+if(CCSFLOW_SANITIZE)
+  # Unity files make these builds several times quicker; the library's own checks come on top.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=${CCSFLOW_SANITIZE} -fno-sanitize-recover=all -w)
+  add_link_options(-fsanitize=${CCSFLOW_SANITIZE})
+  # As in .ci/lint: clang takes LibTorch's headers only beside the older libstdc++.
+  set(with_torch "$<BOOL:$<FILTER:$<TARGET_PROPERTY:NAME>,INCLUDE,_torch$>>")
+  add_compile_options($<${with_torch}:--gcc-install-dir=/usr/lib/gcc/${CMAKE_LIBRARY_ARCHITECTURE}/11>)
+endif()
+
 # Builds a program or plugin into `folder` of the build tree, and installs it in the same place.
 function(ccsflow_place target folder)
   set_target_properties(${target} PROPERTIES

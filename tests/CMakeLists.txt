@@ -27,9 +27,15 @@ target_compile_definitions(test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR
 # Tests spend their time in the product, so they are compiled for speed of compiling.
 target_compile_options(test_support PUBLIC -O0)
 
-test_program(ccsflow_tests
-  FOLDERS orchestrator plugins end_to_end
-  LIBRARIES ccsflow_cli ccsmeth_core dmr_core imprinting_core minimap2_core phase_core snv_core GTest::gtest_main)
+get_directory_property(plugin_targets DIRECTORY ${PROJECT_SOURCE_DIR}/plugins BUILDSYSTEM_TARGETS)
+list(FILTER plugin_targets INCLUDE REGEX "_core$")
+if(CCSFLOW_SANITIZE STREQUAL thread)
+  test_program(ccsflow_tests FOLDERS orchestrator LIBRARIES ccsflow_cli GTest::gtest_main)
+  add_dependencies(ccsflow_tests ccsflow ccsflow-worker ccsflow-download test_plugin_good test_plugin_crashing)
+else()
+  test_program(ccsflow_tests
+    FOLDERS orchestrator plugins end_to_end LIBRARIES ccsflow_cli ${plugin_targets} GTest::gtest_main)
+endif()
 target_precompile_headers(ccsflow_tests PRIVATE support/testing.hpp)
 
 include(GoogleTest)
@@ -37,6 +43,7 @@ gtest_discover_tests(ccsflow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60
 
 # Not built here, but listed so that they are linted.
 add_subdirectory(benchmarks/model_only EXCLUDE_FROM_ALL)
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 file(GLOB examples ${PROJECT_SOURCE_DIR}/examples/*/*.c*)
 add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
 target_link_libraries(examples PRIVATE ccsflow::sdk)

@@ -1,0 +1,20 @@
+# Each NAME.cpp here is the libFuzzer program fuzz_NAME. It is linked with the library of each
+# plugin or engine folder from which it includes a header. Only `make fuzz` builds them.
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz_${name} ${source})
+  add_dependencies(fuzzers fuzz_${name})
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz_${name} PRIVATE plugin_common)
+  file(STRINGS ${source} folders REGEX "^#include \"")
+  list(TRANSFORM folders REPLACE "^#include \"([^/]*).*" "\\1")
+  foreach(folder ${folders})
+    target_link_libraries(fuzz_${name} PRIVATE
+      $<TARGET_NAME_IF_EXISTS:${folder}_core> $<TARGET_NAME_IF_EXISTS:ccsflow_${folder}>)
+  endforeach()
+endforeach()

@@ -108,7 +108,7 @@ void call_mods(const Context& context) {
   if (!skipped.empty()) {
     context.note("not called, and left with any calls that they had: " + skipped);
   }
-  total.skipped.report(context);
+  total.skipped.save(context, "Calling 5mC");
   context.metric("called reads", total.called_reads);
   context.metric("CpGs", total.cpgs);
 }
@@ -145,7 +145,7 @@ Stage call_mods_stage() {
                      text("backend", "native", "What computes the exact path", "native|libtorch"),
                      kGpuParameter, flag("keep_kinetics", "Leave fi, fp, ri and rp in the output"),
                      kBatchParameter},
-      .outputs = {{"bam", "modbam.bam", "The reads, with MM and ML"}},
+      .outputs = {{"bam", "modbam.bam", "The reads, with MM and ML"}, kSkippedOutput},
       .run = call_mods};
 }
 

@@ -167,7 +167,7 @@ void call_freq(const Context& context) {
   context.metric("sites on haplotype 1", tracks[1].close());
   context.metric("sites on haplotype 2", tracks[2].close());
   context.metric("records with calls", used);
-  skipped.report(context);
+  skipped.save(context, "Site frequencies");
 }
 
 }  // namespace
@@ -181,7 +181,8 @@ Stage call_freq_stage() {
       .outputs = {{"all", "freq.{mode}.all.bed", "bedMethyl of all reads"},
                   {"hp1", "freq.{mode}.hp1.bed", "The same for haplotype 1"},
                   {"hp2", "freq.{mode}.hp2.bed", "The same for haplotype 2"},
-                  {"phase_sets", "phase_sets.bed", "The stretch of sites that each phase set has"}},
+                  {"phase_sets", "phase_sets.bed", "The stretch of sites that each phase set has"},
+                  kSkippedOutput},
       .run = call_freq};
   std::ranges::copy(site_parameters(), std::back_inserter(stage.parameters));
   stage.parameters.push_back(kOptionsParameter);

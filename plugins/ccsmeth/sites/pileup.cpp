@@ -1,5 +1,4 @@
 #include "ccsmeth/sites/pileup.hpp"
-#include "common/skip_counts.hpp"
 
 #include <algorithm>
 #include <boost/sort/spreadsort/integer_sort.hpp>
@@ -38,7 +37,9 @@ Pileup::Pileup(const SiteOptions& options, std::string bases, SkipCounts& skippe
     : options_(options), bases_(std::move(bases)), skipped_(skipped), emit_(std::move(emit)) {}
 
 const char* Pileup::exclusion(const bam1_t& read) const {
-  if (!is_evidence(read)) return "unmapped, secondary or duplicate";
+  if (has_flag(read, BAM_FSECONDARY)) return "secondary records";
+  if (has_flag(read, BAM_FDUP)) return "duplicates";
+  if (!is_evidence(read)) return "unmapped, or without bases";
   if (read.core.qual < options_.mapq) return "with low mapping quality";
   if (options_.no_supplementary && has_flag(read, BAM_FSUPPLEMENTARY)) return "supplementary";
   return options_.identity > 0 && identity_of(read) < options_.identity ? "with low identity"

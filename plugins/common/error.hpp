@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-
+#include <map>
 #include <string>
 #include <system_error>
 #include <utility>

@@ -13,6 +13,7 @@ foreach(source ${sources})
   target_link_libraries(fuzz_${name} PRIVATE plugin_common)
   file(STRINGS ${source} folders REGEX "^#include \"")
   list(TRANSFORM folders REPLACE "^#include \"([^/]*).*" "\\1")
+  list(REMOVE_ITEM folders tests)
   foreach(folder ${folders})
     target_link_libraries(fuzz_${name} PRIVATE
       $<TARGET_NAME_IF_EXISTS:${folder}_core> $<TARGET_NAME_IF_EXISTS:ccsflow_${folder}>)

@@ -1,5 +1,6 @@
 #include "cli/launch.hpp"
 
+#include "support/layout.hpp"
 #include "workflow/parser.hpp"
 
 namespace ccsflow {
@@ -30,6 +31,8 @@ void Launchpad::rehearse(const Request& request) {
   const std::unique_ptr<Expander> expander = new_expander();
   const TaskGraph& graph = expander->graph();
   Problems problems;
+  std::set<std::string> stages;
+  std::set<std::string> versions{fmt::format("ccsflow\t{}", layout::version())};
   for (const Step& step : workflow.steps) {
     const TaskId first = graph.task_count();
     if (expander->can_expand(step)) problems.attempt([&] { expander->expand(step); });
@@ -45,14 +48,18 @@ void Launchpad::rehearse(const Request& request) {
       if (graph.task(id).kind == Task::Kind::kSkipped) continue;
       contents.steps.insert(step.name);
       if (step.stage) {
+        stages.insert(step.stage->full_name());
         contents.software["plugin " + step.stage->plugin->name] = step.stage->plugin->digest;
       }
       for (const std::string& tool : step.tools) {
         problems.attempt([&] { contents.software[tool] = catalog.tools.find(tool).identity; });
+        versions.insert(tool + "\t" + contents.software[tool]);
       }
       break;
     }
   }
+  workflow.run["stages"] = fmt::format("{}", fmt::join(stages, "\n"));
+  workflow.run["versions"] = fmt::format("{}", fmt::join(versions, "\n"));
 
   inputs_ = graph.outside_files();
   for (const Field& field : workflow.parameters) {

@@ -62,7 +62,7 @@ Binder::Found Binder::collect(const Reference& reference, const Matcher::Matches
 
 Binder::Found& Binder::find(const Reference& reference) {
   const Matcher::Matches* matches = nullptr;
-  if (reference.kind != Kind::kParameter) {
+  if (reference.kind != Kind::kParameter && reference.kind != Kind::kRun) {
     const bool is_table = reference.kind == Kind::kColumn;
     const Relation& source =
         is_table ? sources_.tables.at(reference.owner) : sources_.steps.at(reference.owner).scope;
@@ -73,8 +73,9 @@ Binder::Found& Binder::find(const Reference& reference) {
   }
   const auto [entry, fresh] = found_.try_emplace({reference.text, matches});
   if (fresh && matches) entry->second = collect(reference, *matches);
-  if (fresh && !matches && workflow_.values.contains(reference.name)) {
-    entry->second.values = make_values({workflow_.values.at(reference.name)});
+  const StringMap& values = reference.kind == Kind::kRun ? workflow_.run : workflow_.values;
+  if (fresh && !matches && values.contains(reference.name)) {
+    entry->second.values = make_values({values.at(reference.name)});
   }
   return entry->second;
 }
@@ -102,7 +103,7 @@ std::optional<std::string> Binder::text_of(const Template& text, bool as_result_
     }
     const Found& found = first_present(part);
     if (!found.present()) return std::nullopt;
-    const std::string& value = found.values->summary;
+    const std::string value = fmt::format("{}", fmt::join(found.values->items, "\n"));
     if (as_result_name && value.find('/') != value.npos) {
       text.place.refuse("{} is '{}', and a slash cannot be part of a result's name", part.text,
                         value);

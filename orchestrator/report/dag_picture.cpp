@@ -66,7 +66,7 @@ std::string dag_svg(const Workflow& workflow, const std::set<std::string>& shown
         "font-weight='bold'>{}</tspan>"
         "<tspan dx='10' fill='#5b6876'>{}</tspan></text>\n",
         x(lanes[row]), y(row), colour, x(busy_until.size()) + 4, y(row) + 5, steps[row]->name,
-        html::escape(action));
+        escape_html(action));
   }
   return fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{}' height='{}' font-family='sans-serif' "

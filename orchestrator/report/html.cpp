@@ -35,34 +35,11 @@ for (const th of document.querySelectorAll('th')) th.onclick = () => {
 
 void add_row(std::string& text, const Strings& cells, const char* tag) {
   text += "<tr>";
-  for (const std::string& cell : cells) text.append(tag).append(escape(cell));
+  for (const std::string& cell : cells) text.append(tag).append(escape_html(cell));
   text += "\n";
 }
 
 }  // namespace
-
-std::string escape(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    switch (c) {
-      case '&':
-        result += "&amp;";
-        break;
-      case '<':
-        result += "&lt;";
-        break;
-      case '>':
-        result += "&gt;";
-        break;
-      case '"':
-        result += "&quot;";
-        break;
-      default:
-        result += c;
-    }
-  }
-  return result;
-}
 
 std::string table(const Strings& headings, const std::vector<Strings>& rows) {
   std::string text = "<div class=scroll><table><thead>";
@@ -76,8 +53,8 @@ std::string page(const std::string& title, const std::string& body) {
   return "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
          "content='width=device-width'>"
          "<title>" +
-         escape(title) + "</title><style>" + kStyle + "</style>\n<h1>" + escape(title) + "</h1>\n" +
-         body + "<script>" + kSorting + "</script></html>\n";
+         escape_html(title) + "</title><style>" + kStyle + "</style>\n<h1>" + escape_html(title) +
+         "</h1>\n" + body + "<script>" + kSorting + "</script></html>\n";
 }
 
 }  // namespace ccsflow::html

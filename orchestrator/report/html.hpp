@@ -4,11 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "ccsflow/html.hpp"
 #include "support/text.hpp"
 
 namespace ccsflow::html {
 
-std::string escape(std::string_view text);
 /// A table of text that sorts by the column that is clicked.
 std::string table(const Strings& headings, const std::vector<Strings>& rows);
 /// A self-contained page around `body`.

@@ -23,7 +23,7 @@ std::string overview(const RunRow& run) {
   return fmt::format(
       "<p><span class='badge {0}'>{0}</span> Run {1} started {2} on {3} and took {4}, with ccsflow "
       "{5}.</p>\n",
-      run.status, run.id, format_time(run.started), html::escape(run.host),
+      run.status, run.id, format_time(run.started), escape_html(run.host),
       format_duration(run.finished - run.started), run.version);
 }
 
@@ -89,7 +89,7 @@ std::string report_page(const RunRow& run, const std::vector<TaskRow>& tasks) {
   for (const auto& [name, value] : run.parameters) parameters.push_back({name, value});
   return html::page(
       run.workflow + ": execution report",
-      overview(run) + "<pre>" + html::escape(run.command) + "</pre>" +
+      overview(run) + "<pre>" + escape_html(run.command) + "</pre>" +
           section("Failures", {"Task", "Folder", "Cause"}, failures) + "<h2>Steps</h2>" +
           "<p>Cached tasks count with what they used when they ran.</p>" + step_table(tasks) +
           section("Notes and counts", {"Task", "Reported"}, remarks) +
@@ -112,7 +112,7 @@ std::string timeline_page(const RunRow& run, const std::vector<TaskRow>& tasks) 
         "<div class=queued style='left:{1:.2f}%;width:{2:.2f}%'></div>"
         "<div class={3} style='left:{4:.2f}%;width:{5:.2f}%'></div>"
         "<small style='left:{6:.2f}%'>{7} / {8}</small></div></div>\n",
-        html::escape(task.name), at(task.submitted),
+        escape_html(task.name), at(task.submitted),
         std::max(0.0, at(usage.started) - at(task.submitted)), task.status, at(usage.started),
         at(usage.finished) - at(usage.started), at(usage.finished),
         format_duration(usage.finished - usage.started), format_bytes(usage.peak_resident));

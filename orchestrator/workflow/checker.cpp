@@ -158,9 +158,9 @@ class ShapeChecker {
         reference.text, step_.name);
   }
 
-  void expect_text(const Template& text) const {
+  void expect_text(const Template& text, bool takes_list = false) const {
     for (const Reference& reference : text.references()) {
-      expect_single(reference, text.place);
+      if (!takes_list) expect_single(reference, text.place);
       if (names_file(workflow_, reference)) {
         text.place.refuse("{} is a file, which can only be an input ('in')", reference.text);
       }
@@ -185,6 +185,9 @@ class ShapeChecker {
   void check_condition(Condition& condition) const {
     condition.walk([&](Condition& node) {
       if (node.name) expect_single(*node.name, node.place);
+      if (node.name && node.name->kind == Kind::kRun) {
+        node.place.refuse("a condition cannot read {}, which depends on it", node.name->text);
+      }
       if (node.name && node.name->kind == Kind::kStep) {
         node.place.refuse("a condition cannot read {}; make it a table and use its columns",
                           node.name->text);
@@ -216,7 +219,7 @@ class ShapeChecker {
   void check_parameter(Binding& parameter) const {
     if (step_.stage) {
       expect_among(parameter, names_of(step_.stage->parameters), "parameter");
-      return expect_text(parameter.value);
+      return expect_text(parameter.value, parameter.name.ends_with("_list"));
     }
     if (parameter.value.references().size() > 1) expect_text(parameter.value);
   }

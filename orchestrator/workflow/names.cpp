@@ -13,6 +13,7 @@ Strings valid_names(const Workflow& workflow, const Reference& reference, const 
     for (const std::string& member : members) names.push_back(prefix + member);
   };
   add("params.", names_of(workflow.parameters));
+  add("run.", keys_of(workflow.run));
   for (const Table& table : workflow.tables) add(table.name + ".", names_of(table.columns));
   for (const Step& step : workflow.steps) {
     // A check's metrics are known only once it has run.

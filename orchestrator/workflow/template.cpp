@@ -23,7 +23,7 @@ std::vector<Reference> parse_options(std::string_view text) {
 }  // namespace
 
 const Strings& reserved_roots() {
-  static const Strings roots = {"params", "steps", "checks", "in", "out", "task"};
+  static const Strings roots = {"params", "steps", "checks", "in", "out", "task", "run"};
   return roots;
 }
 
@@ -37,6 +37,7 @@ std::optional<Reference> parse_reference(std::string_view text) {
   Reference reference{Kind::kColumn, std::string(text), words[0],
                       std::string(text.substr(words[0].size() + 1))};
   if (words[0] == "params") reference.kind = Kind::kParameter;
+  if (words[0] == "run") reference.kind = Kind::kRun;
   if (words[0] == "in") reference.kind = Kind::kInput;
   if (words[0] == "out") reference.kind = Kind::kOutput;
   if (words[0] == "task") reference.kind = Kind::kTask;

@@ -10,7 +10,7 @@ namespace ccsflow {
 
 /// A dotted name: params.genome, sheet.Path, steps.align.bam, checks.reads.route, in.reads.
 struct Reference {
-  enum class Kind { kParameter, kColumn, kStep, kCheck, kInput, kOutput, kTask };
+  enum class Kind { kParameter, kColumn, kStep, kCheck, kInput, kOutput, kTask, kRun };
 
   Kind kind;
   std::string text;

@@ -77,6 +77,8 @@ struct Workflow {
   std::string name;
   std::vector<Field> parameters;
   StringMap values;  ///< an optional parameter that was not given is absent
+  /// What {run.NAME} stands for, once a rehearsal has found out.
+  StringMap run{{"stages", ""}, {"versions", ""}};
   std::vector<Table> tables;
   std::vector<Step> steps;  ///< each comes after all that it needs
 

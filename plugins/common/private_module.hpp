@@ -1,0 +1,15 @@
+#pragma once
+
+// A library that is slow to load, such as LibTorch, is linked into a module in the plugin's folder
+// NAME.d, which only the stages that use it open.
+
+namespace ccsflow::bio {
+
+/// The address of `symbol` in the calling plugin's module `file`. The numerical libraries that it
+/// brings in stay on one thread, as the stages run their own.
+void* module_symbol(const char* file, const char* symbol);
+
+/// Refuses --gpu if LibTorch found none.
+void expect_gpu(bool present);
+
+}  // namespace ccsflow::bio

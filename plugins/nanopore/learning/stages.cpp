@@ -2,6 +2,6 @@
 
 namespace ccsflow::nanopore {
 
-std::vector<Stage> learning_stages() { return {}; }
+std::vector<Stage> learning_stages() { return {amortize_stage(), select_stage()}; }
 
 }  // namespace ccsflow::nanopore

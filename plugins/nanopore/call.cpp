@@ -14,7 +14,8 @@ void call_with_hmm(const Context& context) {
 }
 
 void index_run(const Context& context) {
-  RunIndex(context, std::nullopt).save(context.output("index"));
+  RunIndex(context, SignalSet(context.inputs("signal")), std::nullopt)
+      .save(context.output("index"));
 }
 
 }  // namespace

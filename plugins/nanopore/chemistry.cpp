@@ -58,7 +58,8 @@ PoreTable read_base_table(const Context& context, const PoreTable& table) {
   return base;
 }
 
-void expect_chemistry(const SignalSet& signals, const PoreTable& table) {
+SignalSet matching_signal(const Context& context, const PoreTable& table) {
+  SignalSet signals(context.inputs("signal"));
   const std::string kit = folded(table.kit);
   for (const SignalFile& file : signals.files()) {
     const std::string chemistry = declared_chemistry(file);
@@ -68,6 +69,7 @@ void expect_chemistry(const SignalSet& signals, const PoreTable& table) {
              table_name(table.kit));
     }
   }
+  return signals;
 }
 
 void FitTally::add(SignalFit::Outcome outcome) {

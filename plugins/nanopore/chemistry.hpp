@@ -10,8 +10,9 @@ namespace ccsflow::nanopore {
 /// The stage's input "base_table". Refuses one that does not belong with `table`.
 PoreTable read_base_table(const Context& context, const PoreTable& table);
 
-/// Refuses signal whose header names a chemistry that is not the table's.
-void expect_chemistry(const SignalSet& signals, const PoreTable& table);
+/// The stage's input "signal". Refuses a file whose header names a chemistry that is not the
+/// table's.
+SignalSet matching_signal(const Context& context, const PoreTable& table);
 
 /// Refuses signal that the table cannot explain, whatever its header says.
 class FitTally {

@@ -10,8 +10,8 @@ std::string index_heading(const SignalSet& signals, const fs::path& reads) {
 
 }  // namespace
 
-RunIndex::RunIndex(const Context& context, const std::optional<fs::path>& saved)
-    : signals_(context.inputs("signal")), reads_(context.input("reads")) {
+RunIndex::RunIndex(const Context& context, SignalSet signals, const std::optional<fs::path>& saved)
+    : signals_(std::move(signals)), reads_(context.input("reads")) {
   if (!saved) {
     signal_places_ = signals_.make_index(context.threads());
     return;

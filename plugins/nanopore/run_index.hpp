@@ -9,10 +9,8 @@ namespace ccsflow::nanopore {
 /// that the batches of a large run need not each scan the files.
 class RunIndex {
  public:
-  /// From the stage's inputs "signal" and "reads", and the file `saved` if there is one.
-  RunIndex(const Context& context, const std::optional<fs::path>& saved);
-
-  const SignalSet& signals() const { return signals_; }
+  /// From `signals` and the stage's input "reads", or the file `saved` if there is one.
+  RunIndex(const Context& context, SignalSet signals, const std::optional<fs::path>& saved);
   /// Threads may share this one.
   std::optional<Signal> signal(std::string_view read_id) const {
     return signals_.find(signal_places_, read_id);

@@ -40,16 +40,14 @@ Stage walking_stage(Stage stage) {
   return stage;
 }
 
-ReadWalk::ReadWalk(const Context& context)
+ReadWalk::ReadWalk(const Context& context, PoreTable table)
     : context_(context),
-      table_(read_modified_table(context.input("table"))),
+      table_(std::move(table)),
       base_table_(read_base_table(context, table_)),
       reference_(context.input("reference"), context.scratch()),
       fasta_(fai_load3(reference_.indexed_path().c_str(), nullptr, nullptr, 0), &fai_destroy),
       reader_(context.input("reads"), 1, context.text("batch")),
-      // The headers are judged before the scan, which may be long.
-      index_((expect_chemistry(SignalSet(context.inputs("signal")), table_), context),
-             context.optional_input("index")),
+      index_(context, matching_signal(context, table_), context.optional_input("index")),
       tally_(context.input("signal"), table_),
       min_mapq_(context.integer("min_mapq")) {
   if (!fasta_) reject(context.input("reference"), "it cannot be indexed");

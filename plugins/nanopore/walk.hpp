@@ -17,7 +17,9 @@ Stage walking_stage(Stage stage);
 /// Takes a stage through its reads with their signal, in bounded memory.
 class ReadWalk {
  public:
-  explicit ReadWalk(const Context& context);
+  explicit ReadWalk(const Context& context)
+      : ReadWalk(context, read_modified_table(context.input("table"))) {}
+  ReadWalk(const Context& context, PoreTable table);
 
   const PoreTable& table() const { return table_; }
   const bio::Header& header() const { return reader_.header(); }

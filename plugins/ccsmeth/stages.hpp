@@ -22,7 +22,5 @@ inline constexpr Parameter kGpuParameter = flag("gpu", "Use a CUDA device");
 inline constexpr Parameter kModeParameter =
     text("mode", "aggregate", "Count the calls, or estimate with the site-level model",
          "count|aggregate");
-inline constexpr Parameter kOptionsParameter =
-    text("options", "", "Any of the other settings, spelt as for 'ccsmeth call_freqb'");
 
 }  // namespace ccsflow::ccsmeth

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "ccsflow/table.hpp"
+#include "common/site_rows.hpp"
 
 namespace ccsflow::bio {
 namespace {
@@ -20,51 +20,19 @@ struct Count {
 
 using CountsByContig = std::map<std::string, std::vector<Count>, std::less<>>;
 
-Count parse_row(const std::array<std::string_view, 11>& fields, const LineReader& lines) {
-  const auto start = parse_number<std::uint32_t>(fields[1]);
-  const auto total = parse_number<std::uint32_t>(fields[9]);
-  const auto percent = parse_number<double>(fields[10]);
-  if (!start || !total || !percent || !(*percent >= 0 && *percent <= 100)) {
-    lines.reject_line(
-        "this is not bedMethyl: columns 2, 10 and 11 must be a position, a count and a percentage");
-  }
-  const auto set = fields[3].starts_with(kSetPrefix)
-                       ? parse_number<std::uint32_t>(fields[3].substr(kSetPrefix.size()))
-                       : std::nullopt;
-  return {*start - (fields[5] == "-" && *start > 0 ? 1 : 0), *total,
-          static_cast<std::uint32_t>(std::nearbyint(*total * (*percent / 100))),
-          set ? *set + 1 : 0};
-}
-
 CountsByContig read_counts(const fs::path& bed) {
   CountsByContig contigs;
   auto contig = contigs.end();
-  LineReader lines(bed);
-  std::array<std::string_view, 11> fields;
-  std::string respaced;
-  while (auto line = lines.next()) {
-    if (line->starts_with('#') || line->starts_with("track ") || line->starts_with("browser ")) {
-      continue;
+  for (SiteRows rows(bed, SiteRows::Formats::kBedMethyl); const auto row = rows.next();) {
+    if (contig == contigs.end() || contig->first != row->contig) {
+      contig = contigs.try_emplace(std::string(row->contig)).first;
     }
-    if (split_fields(*line, fields) < fields.size()) {
-      // Older modkit separates its later columns with spaces.
-      respaced = trim(*line);
-      std::ranges::replace(respaced, ' ', '\t');
-      if (respaced.empty()) continue;
-      if (split_fields(respaced, fields) < fields.size()) {
-        lines.reject_line("bedMethyl has 11 tab-separated columns");
-      }
-    }
-    // modkit gives each modification a row of its own.
-    if (fields[3] == "h" || fields[3] == "a" || fields[3].starts_with("h,") ||
-        fields[3].starts_with("a,")) {
-      continue;
-    }
-    if (contig == contigs.end() || contig->first != fields[0]) {
-      contig = contigs.try_emplace(std::string(fields[0])).first;
-    }
-    const Count count = parse_row(fields, lines);
-    if (count.total > 0) contig->second.push_back(count);
+    const auto set = row->name.starts_with(kSetPrefix)
+                         ? parse_number<std::uint32_t>(row->name.substr(kSetPrefix.size()))
+                         : std::nullopt;
+    contig->second.push_back({row->position, row->total,
+                              static_cast<std::uint32_t>(std::nearbyint(row->total * row->level)),
+                              set ? *set + 1 : 0});
   }
   for (auto& [name, counts] : contigs) counts.shrink_to_fit();
   return contigs;

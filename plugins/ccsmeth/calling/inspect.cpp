@@ -6,12 +6,12 @@
 #include "ccsflow/git_blob.hpp"
 #include "ccsmeth/calling/features.hpp"
 #include "ccsmeth/model/torch_backend.hpp"
-#include "ccsmeth/sites/options.hpp"
 #include "ccsmeth/stages.hpp"
 #include "common/instrument.hpp"
 #include "common/interfaces.hpp"
 #include "common/modifications.hpp"
 #include "common/reference.hpp"
+#include "common/site_options.hpp"
 #include "common/skip_counts.hpp"
 #include "common/spot_checks.hpp"
 
@@ -143,7 +143,7 @@ Stage check_stage() {
           .help = "Make sure that models load and settings are valid",
           .inputs = {optional_file("read_model", "A read-level checkpoint"),
                      optional_file("site_model", "A site-level checkpoint")},
-          .parameters = {kGpuParameter, kOptionsParameter},
+          .parameters = {kGpuParameter, bio::kSiteOptionsParameter},
           .run = check};
 }
 

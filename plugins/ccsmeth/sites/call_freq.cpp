@@ -39,10 +39,9 @@ class Track {
     std::uint32_t clear = 0;
     double methylated = 0;
     for (const std::uint8_t likelihood : calls) {
-      const double p = likelihood == 0 ? 0 : likelihood / 256.0 + 1e-6;
-      if (std::abs(2 * p - 1) < options_.prob_cf) continue;
+      if (!is_clear(likelihood, options_.prob_cf)) continue;
       ++clear;
-      methylated += p > 0.5 ? 1 : 0;
+      methylated += PlacedCall{0, likelihood}.methylated() ? 1 : 0;
     }
     if (options_.no_amb_cov) row.coverage = clear;
     row.percent = percent_of(clear > 0 ? methylated / clear : 0);
@@ -134,7 +133,7 @@ void call_freq(const Context& context) {
   std::uint64_t used = 0;
   for (int contig = 0; (contig = reads.next_contig()) >= 0;) {
     const std::string name = reads.contig_name(contig);
-    const bool wanted = options.contigs.empty() || std::ranges::count(options.contigs, name) > 0;
+    const bool wanted = options.covers(name);
     std::vector<SetSpan> sets;
     Pileup pileup(options, wanted && options.refsites_only ? reference.bases(name) : "", skipped,
                   [&](const Site& site) {
@@ -185,7 +184,7 @@ Stage call_freq_stage() {
                   kSkippedOutput},
       .run = call_freq};
   std::ranges::copy(site_parameters(), std::back_inserter(stage.parameters));
-  stage.parameters.push_back(kOptionsParameter);
+  stage.parameters.push_back(bio::kSiteOptionsParameter);
   return stage;
 }
 

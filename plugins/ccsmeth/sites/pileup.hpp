@@ -2,11 +2,8 @@
 
 #include <functional>
 
-#include "ccsmeth/sites/options.hpp"
-#include "common/alignment.hpp"
 #include "common/bedmethyl.hpp"
-#include "common/modifications.hpp"
-#include "common/skip_counts.hpp"
+#include "common/placed_calls.hpp"
 
 namespace ccsflow::ccsmeth {
 
@@ -24,11 +21,11 @@ struct Site {
 class Pileup {
  public:
   /// `bases` is needed only for the options about reference sites.
-  Pileup(const SiteOptions& options, std::string bases, bio::SkipCounts& skipped,
+  Pileup(const bio::SiteOptions& options, std::string bases, bio::SkipCounts& skipped,
          std::function<void(const Site&)> emit);
 
   /// Returns whether the read had calls to add.
-  bool add(const bam1_t& read);
+  bool add(const bam1_t& record);
   void finish() { emit_before(HTS_POS_MAX / 4); }
 
  private:
@@ -45,17 +42,12 @@ class Pileup {
     std::uint32_t phase_set;
   };
 
-  const char* exclusion(const bam1_t& read) const;
-  void place_calls(const bam1_t& read, std::uint8_t haplotype, std::uint32_t phase_set);
-  bool is_reference_cpg(hts_pos_t c) const;
   std::int64_t leading_set(hts_pos_t position) const;
   void emit_before(hts_pos_t limit);
 
-  const SiteOptions& options_;
-  std::string bases_;
-  bio::SkipCounts& skipped_;
+  bool strands_apart_;
+  bio::CallPlacer placer_;
   std::function<void(const Site&)> emit_;
-  bio::ModificationCalls read_calls_;
   std::vector<Call> calls_;
   std::vector<TaggedSpan> spans_;
   hts_pos_t emitted_to_ = 0;

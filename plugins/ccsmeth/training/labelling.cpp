@@ -8,6 +8,7 @@
 #include "ccsmeth/sites/pileup.hpp"
 #include "ccsmeth/stages.hpp"
 #include "ccsmeth/training/examples.hpp"
+#include "common/alignment.hpp"
 #include "common/interfaces.hpp"
 #include "common/skip_counts.hpp"
 #include "common/sorted_reads.hpp"

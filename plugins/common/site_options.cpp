@@ -1,11 +1,14 @@
-#include "ccsmeth/sites/options.hpp"
+#include "common/site_options.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <algorithm>
 
 #include "ccsflow/table.hpp"
 #include "common/text_file.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow::bio {
 namespace {
 
 std::vector<std::string> words_of(const std::string& text, char delimiter) {
@@ -41,6 +44,17 @@ void apply_command_line(std::map<std::string, std::string>& values,
 
 }  // namespace
 
+bool SiteOptions::covers(const std::string& contig) const {
+  return contigs.empty() || std::ranges::count(contigs, contig) > 0;
+}
+
+bool SiteOptions::draws(std::string_view read_name) const {
+  return fraction >= 1 ||
+         std::ldexp(
+             static_cast<double>(XXH3_64bits_withSeed(read_name.data(), read_name.size(), seed)),
+             -64) < fraction;
+}
+
 const std::vector<Parameter>& site_parameters() {
   static const std::vector<Parameter> parameters = {
       integer("mapq", "1", "The least mapping quality", "0", "255"),
@@ -55,7 +69,9 @@ const std::vector<Parameter>& site_parameters() {
       flag("refsites_all", "The same, counting a read with no call there as unmethylated"),
       flag("no_hap", "Ignore haplotype tags"),
       text("hap_tag", "HP", "The tag that holds the haplotype"),
-      text("contigs", "", "Only these contigs, separated by commas")};
+      text("contigs", "", "Only these contigs, separated by commas"),
+      number("fraction", "1", "Use a random share of the reads", "0", "1"),
+      integer("seed", "1", "Equal seeds give equal shares", "0", "1000000000")};
   return parameters;
 }
 
@@ -65,7 +81,7 @@ SiteOptions parse_site_options(std::map<std::string, std::string> values,
   for (const Parameter& parameter : site_parameters()) {
     const std::string& value =
         values.try_emplace(parameter.name, parameter.default_value).first->second;
-    const double number = bio::parse_number<double>(value).value_or(-1);
+    const double number = parse_number<double>(value).value_or(-1);
     const bool valid = parameter.type == CCSFLOW_BOOLEAN ? value == "true" || value == "false"
                        : parameter.maximum ? number >= 0 && number <= std::stod(parameter.maximum)
                                            : true;
@@ -88,7 +104,9 @@ SiteOptions parse_site_options(std::map<std::string, std::string> values,
           flag("refsites_all"),
           flag("no_hap"),
           values["hap_tag"],
-          words_of(values["contigs"], ',')};
+          words_of(values["contigs"], ','),
+          std::stod(values["fraction"]),
+          std::stoull(values["seed"])};
 }
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow::bio

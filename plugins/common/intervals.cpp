@@ -1,37 +1,34 @@
-#include "imprinting/intervals.hpp"
+#include "common/intervals.hpp"
 
-#include "ccsflow/table.hpp"
-#include "common/text_file.hpp"
+#include <set>
 
-namespace ccsflow::imprinting {
+#include "common/typed_text.hpp"
+
+namespace ccsflow::bio {
 namespace {
-
-using namespace bio;
-
-constexpr std::size_t kAbsent = std::string::npos;
 
 struct Layout {
   std::size_t contig = 0;
   std::size_t start = 1;
   std::size_t end = 2;
   std::size_t name = 3;
-  std::size_t origin = kAbsent;
+  std::size_t origin = kNoColumn;
+  std::size_t studies = kNoColumn;
+  bool from_dss = false;  ///< whose ends are inclusive
 };
 
 std::optional<Layout> heading_layout(const TableLine& line) {
   const auto column = [&](std::initializer_list<std::string_view> titles) {
-    for (std::size_t i = 0; i < line.cells.size(); ++i) {
-      const std::string title =
-          folded(std::string_view(line.cells[i]).substr(line.cells[i].starts_with('#') ? 1 : 0));
-      if (std::ranges::find(titles, title) != titles.end()) return i;
-    }
-    return kAbsent;
+    return find_column(line, titles);
   };
   const Layout layout{column({"chromosome", "chrom", "chr", "contig"}),
-                      column({"start", "chromstart"}), column({"end", "chromend", "stop"}),
+                      column({"start", "chromstart"}),
+                      column({"end", "chromend", "stop"}),
                       column({"name", "cpg_label", "gene"}),
-                      column({"origin", "methylated_allele"})};
-  return layout.contig == kAbsent || layout.start == kAbsent || layout.end == kAbsent
+                      column({"origin", "methylated_allele"}),
+                      column({"ref", "reference"}),
+                      column({"areastat"}) != kNoColumn};
+  return layout.contig == kNoColumn || layout.start == kNoColumn || layout.end == kNoColumn
              ? std::nullopt
              : std::optional(layout);
 }
@@ -47,12 +44,22 @@ std::optional<Interval> parse_interval(const TableLine& line, const Layout& layo
   const auto start = parse_number<std::int64_t>(cell(layout.start));
   const auto end = parse_number<std::int64_t>(cell(layout.end));
   if (!start || !end) return std::nullopt;
-  return Interval{cell(layout.contig), *start - (layout.origin == kAbsent ? 0 : 1), *end,
-                  cell(layout.name), cell(layout.origin)};
+  std::set<std::string> studies;
+  for (const TableLine& names : split_table(cell(layout.studies), ',', "a list of studies")) {
+    studies.insert(names.cells.begin(), names.cells.end());
+  }
+  studies.erase(".");
+  return Interval{cell(layout.contig),
+                  *start - (layout.origin == kNoColumn ? 0 : 1),
+                  *end + (layout.from_dss ? 1 : 0),
+                  cell(layout.name),
+                  cell(layout.origin),
+                  studies.size()};
 }
 
 /// Nothing if no line makes sense with this delimiter.
-std::vector<Interval> parse_intervals(const std::vector<TableLine>& lines, const fs::path& file) {
+std::optional<std::vector<Interval>> parse_intervals(const std::vector<TableLine>& lines,
+                                                     const fs::path& file) {
   // Lines above a heading are a title. Without a heading, every line must be an interval or a
   // comment.
   const auto heading = std::ranges::find_if(
@@ -77,24 +84,18 @@ std::vector<Interval> parse_intervals(const std::vector<TableLine>& lines, const
     reject(fmt::format("{}:{}", file.string(), *bad_line),
            "expected a contig, and a start and a later end as plain whole numbers");
   }
-  return intervals;
+  return bad_line ? std::nullopt : std::optional(std::move(intervals));
 }
 
 }  // namespace
 
 std::vector<Interval> read_intervals(const fs::path& file) {
-  constexpr std::size_t kLargest = 256U << 20U;
-  std::string text;
-  for (LineReader lines(file); const auto line = lines.next();) {
-    if (text.append(*line).append(1, '\n').size() > kLargest) {
-      reject(file, "it is over the limit of 256 MB");
-    }
-  }
+  const std::string text = read_small_text(file);
   for (const char delimiter : kDelimiters) {
-    std::vector<Interval> intervals = parse_intervals(split_table(text, delimiter, file), file);
-    if (!intervals.empty()) return intervals;
+    auto intervals = parse_intervals(split_table(text, delimiter, file), file);
+    if (intervals) return std::move(*intervals);
   }
   reject(file, "it holds no intervals: expected lines of contig, start and end");
 }
 
-}  // namespace ccsflow::imprinting
+}  // namespace ccsflow::bio

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "ccsflow/plugin.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow::bio {
 
 /// Which calls count, and how. The names are those of `ccsmeth call_freqb`.
 struct SiteOptions {
@@ -22,7 +23,22 @@ struct SiteOptions {
   bool no_hap = false;
   std::string hap_tag = "HP";
   std::vector<std::string> contigs{};
+  double fraction = 1;
+  std::uint64_t seed = 1;
+
+  bool covers(const std::string& contig) const;
+  /// Whether a read is in the subsample. With one seed, a smaller one lies within a larger.
+  bool draws(std::string_view read_name) const;
 };
+
+/// Whether a call's |2p - 1| reaches `cutoff`.
+inline bool is_clear(std::uint8_t likelihood, double cutoff) {
+  const double p = likelihood == 0 ? 0 : likelihood / 256.0 + 1e-6;
+  return std::abs(2 * p - 1) >= cutoff;
+}
+
+inline constexpr Parameter kSiteOptionsParameter =
+    text("options", "", "Any of call_freq's settings, spelt as for 'ccsmeth call_freqb'");
 
 const std::vector<Parameter>& site_parameters();
 
@@ -30,4 +46,4 @@ const std::vector<Parameter>& site_parameters();
 SiteOptions parse_site_options(std::map<std::string, std::string> values,
                                const std::string& command_line);
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow::bio

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+
+#include "common/text_file.hpp"
+
+namespace ccsflow::bio {
+
+struct SiteRow {
+  std::string_view contig;
+  /// 0-based: that of the CpG's C if the row gives its strand, and otherwise of its C or G.
+  std::uint32_t position;
+  std::uint32_t total;
+  double level;
+  std::string_view name{};
+};
+
+/// Reads the rows of a file of 5mC frequencies that have any coverage.
+class SiteRows {
+ public:
+  /// The others are Bismark's coverage files and pb-CpG-tools' BED.
+  enum class Formats { kBedMethyl, kAny };
+
+  SiteRows(const fs::path& file, Formats formats) : lines_(file), formats_(formats) {}
+
+  /// Its text is valid until the next call.
+  std::optional<SiteRow> next();
+
+ private:
+  std::size_t split(std::string_view line);
+  std::optional<SiteRow> parse(std::size_t columns) const;
+
+  LineReader lines_;
+  Formats formats_;
+  std::array<std::string_view, 11> fields_;
+  std::string respaced_;
+  bool started_ = false;
+};
+
+}  // namespace ccsflow::bio

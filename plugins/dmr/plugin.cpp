@@ -4,6 +4,7 @@
 #include "common/interfaces.hpp"
 #include "common/parallel.hpp"
 #include "common/reference.hpp"
+#include "dmr/calibrate.hpp"
 #include "dmr/regions.hpp"
 #include "dmr/wald_test.hpp"
 
@@ -28,9 +29,7 @@ void add_fdr(std::vector<SiteTest>& significant, std::vector<double> other_ps) {
 }
 
 void call(const Context& context) {
-  const RegionRules rules{context.number("p_threshold"), context.integer("min_length"),
-                          context.integer("min_cpgs"), context.integer("merge_distance"),
-                          context.number("min_significant")};
+  const RegionRules rules = region_rules(context);
   const WaldTest wald(read_paired_sites(context.input("group1"), context.input("group2"),
                                         context.optional_input("phase_sets")),
                       static_cast<std::uint32_t>(context.integer("span")), context.threads());
@@ -92,6 +91,7 @@ CCSFLOW_PLUGIN(
     "Allele-specific methylation by DSS's method",
     dmr_stage("Test each CpG for a difference between two groups, and join them into regions", {},
               call),
+    calibrate_stage(),
     Stage{.name = "filter",
           .help = "Keep the autosomal regions with a large difference, as BED",
           .inputs = {file("dmr", "A callDMR table")},

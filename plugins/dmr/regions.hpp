@@ -12,6 +12,11 @@ struct RegionRules {
   double min_significant;
 };
 
+inline RegionRules region_rules(const Context& context) {
+  return {context.number("p_threshold"), context.integer("min_length"), context.integer("min_cpgs"),
+          context.integer("merge_distance"), context.number("min_significant")};
+}
+
 /// Joins the significant sites of one segment into regions, as DSS's callDMR does.
 std::vector<bio::Region> find_regions(std::span<const bio::SiteTest> sites,
                                       const RegionRules& rules);

@@ -78,6 +78,16 @@ void add_indels(Chromosome& chromosome, const Difficulties& difficulties, Random
   chromosome.methylation = std::move(levels);
 }
 
+/// Draws from a generator of its own, so that one seed gives a family the same reference.
+void redraw_haplotype(Chromosome& chromosome, std::size_t haplotype) {
+  Random random(chromosome.snvs.size() * 2 + haplotype);
+  for (Snv& snv : chromosome.snvs) {
+    const char own = chromosome.reference[snv.position];
+    const char base = random() % 2 == 0 ? own : snv.bases[snv.bases[0] == own ? 1 : 0];
+    chromosome.haplotypes.at(haplotype)[snv.position] = snv.bases.at(haplotype) = base;
+  }
+}
+
 void methylate(Chromosome& chromosome, bool haploid, Random& random) {
   std::uniform_real_distribution<float> domain(0.6F, 0.95F);
   std::vector<float> levels(chromosome.reference.size());
@@ -119,6 +129,7 @@ Chromosome make_chromosome(std::string name, std::size_t length, const Difficult
     chromosome.snvs.push_back(
         {position, {chromosome.haplotypes[0][position], chromosome.haplotypes[1][position]}});
   }
+  if (difficulties.parent) redraw_haplotype(chromosome, 1 - *difficulties.parent);
   methylate(chromosome, difficulties.haploid, random);
   if (difficulties.structure) add_indels(chromosome, difficulties, random);
   return chromosome;

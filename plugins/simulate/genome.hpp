@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -36,6 +37,8 @@ struct Difficulties {
   /// Indels, a near-identical duplication in every 250 kb, and a run of homozygosity in every 1 Mb.
   bool structure = false;
   bool haploid = false;
+  /// Make the parent who gave this haplotype: 0 is the father, and 1 the mother.
+  std::optional<std::size_t> parent{};
 };
 
 Chromosome make_chromosome(std::string name, std::size_t length, const Difficulties& difficulties,

@@ -24,6 +24,8 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
   TextWriter fasta(context.output("reference"));
   TextWriter regions(context.output("regions"));
   TextWriter levels(context.output("methylation"));
+  TextWriter imprinted(context.output("imprinted"));
+  imprinted.write("chromosome\tstart\tend\torigin\tname\n");
   for (const Chromosome& chromosome : genome) {
     const std::string_view bases = chromosome.reference;
     fasta.print(">{}\n", chromosome.name);
@@ -32,12 +34,15 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
     }
     for (const Snv& snv : chromosome.snvs) {
       const char own = bases[snv.position];
+      if (snv.bases == std::array{own, own}) continue;
       vcf.write(fmt::format("{}\t{}\t.\t{}\t{}\t.\tPASS\t.\tGT\t{:d}|{:d}", chromosome.name,
                             snv.position + 1, own, snv.bases[snv.bases[0] == own ? 1 : 0],
                             snv.bases[0] != own, snv.bases[1] != own));
     }
     for (const PlantedRegion& region : chromosome.planted) {
       regions.print("{}\t{}\t{}\tplanted\n", chromosome.name, region.start, region.end);
+      imprinted.print("{0}\t{1}\t{2}\t{3}\tplanted_{0}_{1}\n", chromosome.name, region.start + 1,
+                      region.end, region.methylated_haplotype == 0 ? "Paternal" : "Maternal");
     }
     std::vector<MethylRow> rows;
     for (std::size_t i = bases.find("CG"); i != bases.npos; i = bases.find("CG", i + 2)) {
@@ -47,7 +52,7 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
     write_methyl_rows(levels, chromosome.name, rows);
   }
   vcf.close();
-  for (TextWriter* file : {&fasta, &regions, &levels}) file->close();
+  for (TextWriter* file : {&fasta, &regions, &levels, &imprinted}) file->close();
 }
 
 void sample(const Context& context) {
@@ -55,11 +60,14 @@ void sample(const Context& context) {
   const std::int64_t contigs = context.integer("contigs");
   const auto length = static_cast<std::size_t>(context.integer("length"));
   const std::string state = context.text("methylation");
+  const std::string member = context.text("member");
+  std::optional<std::size_t> parent;
+  if (member != "child") parent = member == "father" ? 0 : 1;
   std::vector<Chromosome> genome;
   for (std::int64_t i = 1; i <= contigs; ++i) {
     Chromosome& chromosome = genome.emplace_back(make_chromosome(
         fmt::format("sim{}", i), length,
-        {context.flag("difficult"), i > contigs - context.integer("haploid")}, random));
+        {context.flag("difficult"), i > contigs - context.integer("haploid"), parent}, random));
     if (state == "natural") continue;
     for (auto* levels : {&chromosome.methylation.front(), &chromosome.methylation.back(),
                          &chromosome.mean_methylation}) {
@@ -103,11 +111,15 @@ CCSFLOW_PLUGIN(
                   "natural|all|none"),
              flag("difficult", "Add indels, segmental duplications and runs of homozygosity"),
              integer("haploid", "0", "How many of the contigs, the last ones, are haploid", "0"),
+             text("member", "child",
+                  "One seed gives a trio; the child's first haplotype is the father's",
+                  "child|father|mother"),
              integer("seed", "1", "Equal seeds give equal samples", "0")},
         .outputs = {{"reads", "simulated.bam", "Unaligned reads"},
                     {"reference", "simulated.fa", "The reference"},
                     {"vcf", "truth.vcf.gz", "The true SNVs, phased"},
                     {"regions", "truth.regions.bed", "The planted regions"},
+                    {"imprinted", "truth.imprinted.tsv", "The same, with the methylated parent"},
                     {"methylation", "truth.methylation.bed", "bedMethyl of the true frequencies"}},
         .run = sample},
     Stage{.name = "score",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/intervals.hpp"
 #include "common/text_file.hpp"
 #include "common/vcf.hpp"
 
@@ -10,32 +11,11 @@ namespace {
 
 using namespace bio;
 
-struct Span {
-  std::string contig;
-  std::int64_t start;
-  std::int64_t end;
-
-  bool overlaps(const Span& other) const {
-    return contig == other.contig && start < other.end && other.start < end;
-  }
-};
-
-std::vector<Span> read_spans(const fs::path& bed) {
-  std::vector<Span> spans;
-  std::array<std::string_view, 3> fields;
-  for (LineReader lines(bed); const auto line = lines.next();) {
-    split_fields(*line, fields);
-    const auto start = parse_number<std::int64_t>(fields[1]);
-    const auto end = parse_number<std::int64_t>(fields[2]);
-    if (!start || !end) lines.reject_line("this is not BED");
-    spans.push_back({std::string(fields[0]), *start, *end});
-  }
-  return spans;
-}
-
-std::ptrdiff_t count_overlapping(const std::vector<Span>& spans, const std::vector<Span>& others) {
-  return std::ranges::count_if(spans, [&](const Span& span) {
-    return std::ranges::any_of(others, [&](const Span& other) { return span.overlaps(other); });
+std::ptrdiff_t count_overlapping(const std::vector<Interval>& intervals,
+                                 const std::vector<Interval>& others) {
+  const IntervalIndex index(others);
+  return std::ranges::count_if(intervals, [&](const Interval& one) {
+    return !index.overlapping(one.contig, one.start, one.end).empty();
   });
 }
 
@@ -78,8 +58,8 @@ HetScore score_hets(const fs::path& truth_vcf, const fs::path& called_vcf) {
 
 void score(const Context& context) {
   const HetScore hets = score_hets(context.input("truth_vcf"), context.input("vcf"));
-  const std::vector<Span> planted = read_spans(context.input("truth_regions"));
-  const std::vector<Span> called = read_spans(context.input("regions"));
+  const std::vector<Interval> planted = read_intervals(context.input("truth_regions"));
+  const std::vector<Interval> called = read_intervals(context.input("regions"));
   TextWriter out(context.output("text"));
   out.print(
       "Recovered from the simulated sample:\n"

@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <set>
+
+#include "common/interfaces.hpp"
+#include "common/typed_text.hpp"
+#include "common/vcf.hpp"
+#include "imprinting/pedigree.hpp"
+#include "imprinting/relatives.hpp"
+#include "imprinting/stages.hpp"
+
+namespace ccsflow::imprinting {
+namespace {
+
+using namespace bio;
+
+constexpr Input kPedigreeInput = file("pedigree", "A PED file");
+constexpr Input kGenotypesInput =
+    optional_file("genotypes", "A VCF with parents' genotypes, used in place of their reads");
+
+std::set<std::string> genotyped_samples(const Context& context) {
+  const auto vcf = context.optional_input("genotypes");
+  const std::vector<std::string> names = vcf ? vcf_samples(*vcf) : std::vector<std::string>{};
+  return {names.begin(), names.end()};
+}
+
+void check_pedigree(const Context& context) {
+  const fs::path file = context.input("pedigree");
+  const std::vector<std::string> samples = lines_of(context.text("sample_list"));
+  const std::vector<std::string> groups = lines_of(context.text("group_list"));
+  std::map<std::string, std::set<std::string>> groups_of;
+  for (std::size_t i = 0; i < samples.size(); ++i) groups_of[samples[i]].insert(groups.at(i));
+  const std::set<std::string> genotyped = genotyped_samples(context);
+  const auto in_sheet = [&](const std::string& name) {
+    if (groups_of.contains(name) && groups_of[name].size() > 1) {
+      reject(file, "{} could be the sample of that name in any of several groups", name);
+    }
+    return groups_of.contains(name);
+  };
+  bool useful = false;
+  for (const auto& [child, parents] : read_pedigree(file)) {
+    if (!in_sheet(child)) continue;
+    for (const std::size_t role : {0U, 1U}) {
+      const std::string& parent = parents.at(role);
+      if (genotyped.contains(parent) || in_sheet(parent)) {
+        useful = true;
+      } else if (!parent.empty()) {
+        context.note(fmt::format("{}: the {}, {}, is in neither the sheet nor --pedigree_vcf.",
+                                 child, kRoles.at(role), parent));
+      }
+    }
+  }
+  if (!useful) {
+    reject(file,
+           "it gives no Sample_ID of the sheet a parent who is in the sheet or --pedigree_vcf");
+  }
+}
+
+/// A child with two copies of a base got one from each parent. Unrelated people break that rule at
+/// about a tenth of such sites.
+void expect_related(const ChildSites& sites, std::size_t role, const std::string& child,
+                    const std::string& parent, const fs::path& pedigree) {
+  constexpr std::size_t kLeastBroken = 8;
+  std::size_t known = 0;
+  std::size_t tested = 0;
+  std::size_t broken = 0;
+  for (const auto& [contig, here] : sites) {
+    for (const ChildSite& site : here) {
+      if (site.parents.at(role) == Carries{}) continue;
+      ++known;
+      if (site.phase_set || is_sex_or_mitochondrial(contig)) continue;
+      ++tested;
+      broken += site.parents.at(role)[0] ? 0 : 1;
+    }
+  }
+  if (known == 0) reject(pedigree, "{} has no genotype at any SNV of {}", parent, child);
+  if (broken >= kLeastBroken && 25 * broken > tested) {
+    reject(pedigree, "{} cannot be the {} of {}, lacking the base at {} of {} homozygous SNVs",
+           parent, kRoles.at(role), child, broken, tested);
+  }
+}
+
+/// Positive if the site says that haplotype 1 is the father's, and negative if the mother's.
+int paternal_vote(const ChildSite& site) {
+  const auto passes = [&](std::size_t role) {
+    return (site.parents.at(role)[0] ? 1 : 0) - (site.parents.at(role)[1] ? 1 : 0);
+  };
+  return passes(0) - passes(1);
+}
+
+void write_votes(TextWriter& out, const std::string& child, const ChildSites& sites) {
+  struct Votes {
+    hts_pos_t first;
+    hts_pos_t last = 0;
+    std::size_t paternal = 0;
+    std::size_t maternal = 0;
+  };
+  for (const auto& [contig, here] : sites) {
+    std::map<std::int64_t, Votes> sets;
+    for (const ChildSite& site : here) {
+      if (!site.phase_set) continue;
+      Votes& votes = sets.try_emplace(*site.phase_set, Votes{site.position}).first->second;
+      votes.last = site.position;
+      votes.paternal += paternal_vote(site) > 0 ? 1 : 0;
+      votes.maternal += paternal_vote(site) < 0 ? 1 : 0;
+    }
+    for (const auto& [set, votes] : sets) {
+      out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", child, contig, votes.first, votes.last + 1, set,
+                votes.paternal, votes.maternal);
+    }
+  }
+}
+
+void inherit(const Context& context) {
+  const fs::path file = context.input("pedigree");
+  std::map<std::string, Parents> pedigree = read_pedigree(file);
+  const Reference reference(context.input("reference"), context.scratch());
+  const std::set<std::string> genotyped = genotyped_samples(context);
+  std::map<std::string, fs::path> bams;
+  for (const fs::path& bam : context.inputs("reads")) {
+    const BamReader reader(bam);
+    for (const std::string& group : header_lines(reader.header(), "@RG")) {
+      bams[header_field(group, "SM")] = bam;
+    }
+  }
+  bams.erase("");
+  TextWriter out(context.output("votes"));
+  out.write("sample\tchrom\tstart\tend\tphase_set\thp1_paternal\thp1_maternal\n");
+  for (const fs::path& vcf : context.inputs("vcf")) {
+    const std::string child = VcfReader(vcf).header()->samples[0];
+    const auto family = pedigree.extract(child);
+    if (!family) continue;
+    ChildSites sites = read_child_sites(vcf);
+    bool any = false;
+    for (const std::size_t role : {0U, 1U}) {
+      const std::string& parent = family.mapped().at(role);
+      if (genotyped.contains(parent)) {
+        genotype_from_vcf(sites, role, context.input("genotypes"), parent);
+      } else if (bams.contains(parent)) {
+        genotype_from_reads(sites, role, bams[parent], reference, context);
+      } else {
+        continue;
+      }
+      any = true;
+      expect_related(sites, role, child, parent, file);
+    }
+    if (any) write_votes(out, child, sites);
+  }
+  out.close();
+}
+
+}  // namespace
+
+Stage check_pedigree_stage() {
+  return {.name = "check_pedigree",
+          .help = "Check that a pedigree links some sample to a parent whose genotypes are at hand",
+          .inputs = {kPedigreeInput, kGenotypesInput},
+          .parameters = {text("sample_list", nullptr, "The sheet's samples, one on each line"),
+                         text("group_list", nullptr, "Their groups")},
+          .run = check_pedigree};
+}
+
+Stage inherit_stage() {
+  return {
+      .name = "inherit",
+      .help = "Count the SNVs that say which parent each of a child's haplotypes came from",
+      .inputs = {kPedigreeInput,
+                 files("vcf", "Samples' phased variants; of two for one sample, the first counts"),
+                 {"reads", "Parents' sorted BAMs, which are known by their SM",
+                  CCSFLOW_OPTIONAL | CCSFLOW_LIST, nullptr, nullptr},
+                 kGenotypesInput,
+                 kReferenceInput},
+      .outputs = {{"votes", "inheritance.tsv", "A row for each child's phase sets"}},
+      .run = inherit};
+}
+
+}  // namespace ccsflow::imprinting

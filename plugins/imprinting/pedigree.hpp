@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+
+#include "common/error.hpp"
+
+namespace ccsflow::imprinting {
+
+/// The father's and the mother's names; empty for one who is not known.
+using Parents = std::array<std::string, 2>;
+inline constexpr std::array kRoles = {"father", "mother"};
+
+/// The individuals of a PED file who have a parent.
+std::map<std::string, Parents> read_pedigree(const bio::fs::path& file);
+
+}  // namespace ccsflow::imprinting

@@ -1,6 +1,6 @@
 # Rscript call_dss.R FOLDER THREADS SPAN P MIN_LENGTH MIN_CPGS MERGE_DISTANCE MIN_SIGNIFICANT
 #
-# Tests FOLDER/group1.tsv against group2.tsv, and writes the significant sites to sites.tsv and the
+# Tests FOLDER/group1*.tsv against group2*.tsv, and writes the significant sites to sites.tsv and the
 # regions to regions.tsv, without headings. The plugin has moved phase sets and contigs so far apart
 # that nothing is smoothed or joined between them, and it moves the results back.
 
@@ -11,11 +11,12 @@ setwd(arguments[1])
 setting <- setNames(as.numeric(arguments[-1]),
                     c("threads", "span", "p", "length", "cpgs", "merge", "significant"))
 
-groups <- c("group1", "group2")
-counts <- lapply(paste0(groups, ".tsv"), read.delim, header = FALSE,
+groups <- lapply(c("group1*.tsv", "group2*.tsv"), Sys.glob)
+samples <- unlist(groups)
+counts <- lapply(samples, read.delim, header = FALSE,
                  col.names = c("chr", "pos", "N", "X"),
                  colClasses = c("character", "integer", "integer", "integer"))
-tests <- DMLtest(makeBSseqData(counts, groups), groups[1], groups[2], smoothing = TRUE,
+tests <- DMLtest(makeBSseqData(counts, samples), groups[[1]], groups[[2]], smoothing = TRUE,
                  smoothing.span = setting[["span"]], ncores = setting[["threads"]])
 sites <- tests[which(tests$pval < setting[["p"]]), ]
 regions <- if (nrow(sites) > 0) {

@@ -1,6 +1,7 @@
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(plugin_common STATIC ${common_sources})
 target_include_directories(plugin_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(plugin_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(plugin_common PUBLIC
   ccsflow::sdk PkgConfig::htslib PkgConfig::libarchive fmt::fmt Boost::headers Threads::Threads ${EDLIB_LIBRARY})
 
@@ -20,16 +21,23 @@ function(shipped_plugin name)
   ccsflow_place(plugin_${name} lib/ccsflow/plugins)
 endfunction()
 
-foreach(name clair3 dmr dss imprinting minimap2 pbccs pbmm2 phase reads simulate snv whatshap)
+foreach(name clair3 dmr dss evaluate imprinting minimap2 pbccs pbmm2 phase reads simulate snv whatshap)
   shipped_plugin(${name})
 endforeach()
 
-# The R script is compiled in, so that the plugin's digest covers it.
-set(script ${PROJECT_SOURCE_DIR}/external_tools/call_dss.R)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
-file(READ ${script} dss_script)
-configure_file(dss/dss_script.hpp.in generated/dss_script.hpp @ONLY)
-target_include_directories(plugin_dss SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# Gives a target the header embedded/NAME.hpp, with a file's text as the constant NAME. Scripts are
+# compiled in, so that the plugin's digest covers them.
+function(embed_text target name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  configure_file(embedded.hpp.in generated/embedded/${name}.hpp @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()
+
+embed_text(plugin_dss kDssScript ${PROJECT_SOURCE_DIR}/external_tools/call_dss.R)
+shipped_plugin(report nlohmann_json::nlohmann_json)
+embed_text(report_core kPageScript ${CMAKE_CURRENT_SOURCE_DIR}/report/page.js)
+embed_text(report_core kPageStyle ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css)
 shipped_plugin(shards ${BIGWIG_LIBRARY} CURL::libcurl ZLIB::ZLIB)
 shipped_plugin(ccsmeth PkgConfig::libzip PkgConfig::highway ${CMAKE_DL_LIBS})
 

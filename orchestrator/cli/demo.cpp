@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "support/error.hpp"
 
@@ -12,13 +14,15 @@ int run_demo(const Command& command, const Strings& words) {
   }
   const fs::path folder =
       absolute_from(fs::current_path(), arguments.one("outdir").value_or("ccsflow_demo"));
-  Strings line{"run", "demo"};
-  line.insert(line.end(), words.begin(), words.end());
+  const bool real = arguments.has("real");
+  Strings line{"run", real ? "demo_real" : "demo"};
+  std::ranges::remove_copy(words, std::back_inserter(line), "--real");
   if (!arguments.has("outdir")) line.insert(line.end(), {"--outdir", folder});
   if (!arguments.has("w")) line.insert(line.end(), {"-w", folder / "work"});
   const int status = dispatch(line);
   if (status == kExitSuccess) {
-    fmt::print("\n{}", try_read_file(folder / "recovered.txt").value_or(""));
+    fmt::print("\n{}",
+               try_read_file(folder / (real ? "agreement.txt" : "recovered.txt")).value_or(""));
   }
   return status;
 }
@@ -26,12 +30,14 @@ int run_demo(const Command& command, const Strings& words) {
 }  // namespace
 
 Command demo_command() {
-  return {"demo",
-          "[options of 'run']",
-          "Run the whole workflow offline on a simulated sample",
-          {{"--outdir", "DIR", "Where everything goes (default: ccsflow_demo)"},
-           {"-w", "DIR", "The work folder (default: work, in there)"}},
-          run_demo};
+  return {
+      "demo",
+      "[options of 'run']",
+      "Run the whole workflow offline on a simulated sample",
+      {{"--real", "", "Fetch ccsmeth's HG002 reads and models instead, and compare with bisulfite"},
+       {"--outdir", "DIR", "Where everything goes (default: ccsflow_demo)"},
+       {"-w", "DIR", "The work folder (default: work, in there)"}},
+      run_demo};
 }
 
 }  // namespace ccsflow

@@ -20,23 +20,27 @@ Launchpad::Launchpad(const Request& request)
 }
 
 std::unique_ptr<Expander> Launchpad::new_expander() {
-  auto expander = std::make_unique<Expander>(workflow, catalog.assets);
-  checks_.answer(*expander);
+  Problems problems;
+  auto expander = std::make_unique<Expander>(workflow, catalog.assets, problems);
+  checks_.answer(*expander, problems);
+  problems.raise();
   return expander;
 }
 
 /// Expands the whole workflow with the tables that tasks write left open, so that a mistake near
 /// its end shows now and not after days.
 void Launchpad::rehearse(const Request& request) {
-  const std::unique_ptr<Expander> expander = new_expander();
-  const TaskGraph& graph = expander->graph();
   Problems problems;
+  const auto expander = std::make_unique<Expander>(workflow, catalog.assets, problems);
+  checks_.answer(*expander, problems);
+  const TaskGraph& graph = expander->graph();
   std::set<std::string> stages;
   std::set<std::string> versions{fmt::format("ccsflow\t{}", layout::version())};
   for (const Step& step : workflow.steps) {
     const TaskId first = graph.task_count();
-    if (expander->can_expand(step)) problems.attempt([&] { expander->expand(step); });
-    if (step.is_check || !expander->expansion(step)) continue;
+    if (step.is_check || !expander->can_expand(step)) continue;
+    problems.attempt([&] { expander->expand(step); });
+    if (!expander->expansion(step)) continue;
     for (const Table& table : workflow.tables) {
       if (!table.producer || table.producer->owner != step.name) continue;
       expander->read_table(table, [&](TaskId id, const std::string&) -> Expander::TableFile {

@@ -34,20 +34,12 @@ std::vector<Record> run_jobs(const std::vector<Job>& jobs, const fs::path& paren
   return records;
 }
 
-void Checks::answer(Expander& expander) {
+void Checks::answer(Expander& expander, Problems& problems) {
   const TaskGraph& graph = expander.graph();
-  Problems problems;
-  std::set<std::string> unanswered;
   for (const Step& step : expander.workflow().steps) {
-    if (!step.is_check) continue;
-    const bool ready = std::ranges::none_of(step.needed_steps,
-                                            [&](auto& name) { return unanswered.contains(name); });
+    if (!step.is_check || !expander.can_expand(step)) continue;
     const TaskId first = graph.task_count();
-    if (ready) problems.attempt([&] { expander.expand(step); });
-    if (!expander.expansion(step)) {
-      unanswered.insert(step.name);
-      continue;
-    }
+    problems.attempt([&] { expander.expand(step); });
 
     std::vector<Job> jobs;
     Strings new_questions;
@@ -55,7 +47,10 @@ void Checks::answer(Expander& expander) {
     for (TaskId id = first; id < graph.task_count(); ++id) {
       const Task& task = graph.task(id);
       if (task.kind != Task::Kind::kReal) continue;
-      Job job = stage_job(*step.stage, task.stage_parameters(), catalog_.tools);
+      Job job;
+      problems.attempt(
+          [&] { job = stage_job(*step.stage, task.stage_parameters(), catalog_.tools); });
+      if (job.name.empty()) break;  // a tool is missing
       FieldDigest question;
       question.add(job.name);
       for (const auto& [name, value] : job.parameters) question.add(value);
@@ -79,15 +74,15 @@ void Checks::answer(Expander& expander) {
     }
     for (const auto& [id, question] : questions) {
       const Record& record = answers_[question];
-      expander.set_facts(id, record.metrics);
-      if (record.outcome == Outcome::kSucceeded) continue;
-      unanswered.insert(step.name);
+      if (record.outcome == Outcome::kSucceeded) {
+        expander.set_facts(id, record.metrics);
+        continue;
+      }
       problems.add(record.outcome == Outcome::kRefused
                        ? record.message
                        : fmt::format("check {} failed: {}", graph.task(id).name, record.message));
     }
   }
-  problems.raise();
 }
 
 }  // namespace ccsflow

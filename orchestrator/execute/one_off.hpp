@@ -15,9 +15,9 @@ class Checks {
  public:
   Checks(Catalog& catalog, Observer& observer) : catalog_(catalog), observer_(observer) {}
 
-  /// Expands the checks and gives the expander their facts. Refuses with all that they object to.
+  /// Expands the checks and gives the expander their facts. Adds all that they object to.
   /// Equal checks run only once, however many expanders are answered.
-  void answer(Expander& expander);
+  void answer(Expander& expander, Problems& problems);
 
  private:
   Catalog& catalog_;

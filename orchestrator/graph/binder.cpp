@@ -46,6 +46,7 @@ Binder::Found Binder::collect(const Reference& reference, const Matcher::Matches
       found.outputs.push_back({id, reference.name});
       continue;
     }
+    if (!sources_.facts.contains(id)) return {.unknown = true, .refused = true};
     const StringMap& facts = sources_.facts.at(id);
     if (!facts.contains(reference.name)) {
       step_.place.refuse("check '{}' reports no '{}'{}", reference.owner, reference.name,
@@ -88,6 +89,7 @@ Binder::Found& Binder::first_present(const Template::Part& part) {
   }
   if (found->unknown) {
     met_unknown_ = true;
+    met_refusal_ = met_refusal_ || found->refused;
     task_.kind = Task::Kind::kPlaceholder;
     if (task_.writer == kNoTask) task_.writer = found->writer;
   }
@@ -115,13 +117,13 @@ std::optional<std::string> Binder::text_of(const Template& text, bool as_result_
 
 bool Binder::applies(const Condition& condition) {
   met_unknown_ = false;
-  const Task::Kind kind = task_.kind;
+  const auto before = std::pair(task_.kind, met_refusal_);
   const auto truth = condition.holds([&](const Reference& name) -> std::optional<std::string> {
     const Found& found = first_present({"", {name}});
     if (found.unknown) return std::nullopt;
     return found.present() ? found.values->summary : "";
   });
-  if (truth) task_.kind = kind;
+  if (truth) std::tie(task_.kind, met_refusal_) = before;
   return truth.value_or(true);
 }
 
@@ -235,11 +237,12 @@ void Binder::bind_results() {
 
 Task Binder::bind(const Row& row) {
   row_ = &row;
+  met_refusal_ = false;
   task_ = {.step = &step_,
            .kind = row.kind == Row::Kind::kUnwritten ? Task::Kind::kPlaceholder : Task::Kind::kReal,
            .writer = row.writer};
-  if (row.kind == Row::Kind::kSkipped || !applies(step_.when) || !bind_parameters() ||
-      !bind_inputs()) {
+  if (row.kind == Row::Kind::kSkipped || !applies(step_.when) || met_refusal_ ||
+      !bind_parameters() || !bind_inputs() || met_refusal_) {
     return {.step = &step_, .kind = Task::Kind::kSkipped};
   }
   bind_results();

@@ -18,7 +18,7 @@ struct Expansion {
 struct Sources {
   std::map<std::string, Relation> tables;
   std::map<std::string, Expansion> steps;
-  std::map<TaskId, StringMap> facts;  ///< the metrics of each check
+  std::map<TaskId, StringMap> facts;  ///< the metrics of each check that passed
 };
 
 /// Gives the tasks of one step their inputs, parameters and result names.
@@ -35,6 +35,7 @@ class Binder {
     std::shared_ptr<const Values> values{};  ///< null if the reference has no value
     std::vector<Member> outputs{};
     bool unknown = false;
+    bool refused = false;  ///< it is unknown because a check failed
     TaskId writer = kNoTask;
     std::optional<ListId> list{};
 
@@ -68,6 +69,7 @@ class Binder {
 
   const Row* row_ = nullptr;
   Task task_;
+  bool met_refusal_ = false;
   bool met_unknown_ = false;  ///< since the present binding began
 };
 

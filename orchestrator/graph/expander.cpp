@@ -1,6 +1,7 @@
 #include "graph/expander.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "workflow/sheet.hpp"
 
@@ -20,15 +21,21 @@ void append_rows(Relation& table, const Strings& inherited, Rows rows) {
 
 }  // namespace
 
-Expander::Expander(const Workflow& workflow, Assets& assets)
+Expander::Expander(const Workflow& workflow, Assets& assets, Problems& problems)
     : workflow_(workflow), assets_(assets) {
-  Problems problems;
   for (const Table& table : workflow.tables) {
     if (table.producer) continue;
     Relation& relation = sources_.tables[table.name] = {table.dimensions, {}};
-    problems.attempt([&] { append_rows(relation, {}, fixed_rows(workflow, table)); });
+    try {
+      append_rows(relation, {}, fixed_rows(workflow, table));
+    } catch (const Refusal& refusal) {
+      problems.add(refusal.what());
+      if (const auto* bad = dynamic_cast<const BadRows*>(&refusal)) {
+        append_rows(relation, {}, bad->good);
+      }
+      relation.rows.push_back({Strings(table.dimensions.size(), kUnknown), Row::Kind::kSkipped});
+    }
   }
-  problems.raise();
 }
 
 const Expansion* Expander::expansion(const Step& step) const {
@@ -100,6 +107,13 @@ void Expander::claim_results(TaskId id) {
     if (clash != results_.end()) {
       task.step->place.refuse("{} and {} would both publish {}", graph_.task(clash->second).name,
                               task.name, name);
+    }
+    const auto [twin, fresh] = lower_case_results_.emplace(boost::to_lower_copy(name), id);
+    if (!fresh) {
+      task.step->place.refuse(
+          "{} and {} would publish names that differ only in letter case, which many file systems "
+          "ignore: {}",
+          graph_.task(twin->second).name, task.name, name);
     }
     results_.emplace_hint(after, path, id);
   }

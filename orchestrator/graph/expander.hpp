@@ -17,8 +17,9 @@ class Expander {
   };
   using TableFiles = std::function<TableFile(TaskId, const std::string& output)>;
 
-  /// Reads the tables that no step writes.
-  Expander(const Workflow& workflow, Assets& assets);
+  /// Reads the tables that no step writes. Tasks that need a row with one of the `problems`, or a
+  /// check that has no facts, are skipped, so that the problems of the others can be found too.
+  Expander(const Workflow& workflow, Assets& assets, Problems& problems);
 
   const Workflow& workflow() const { return workflow_; }
   const TaskGraph& graph() const { return graph_; }
@@ -47,6 +48,7 @@ class Expander {
   Sources sources_;
   std::unordered_map<std::string, int> name_counts_;
   std::map<fs::path, TaskId> results_;
+  std::unordered_map<std::string, TaskId> lower_case_results_;
 };
 
 }  // namespace ccsflow

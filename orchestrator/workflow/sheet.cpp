@@ -22,16 +22,26 @@ class RowChecker {
   /// `cell(i)` is the text for column i.
   template <typename Cell>
   void add(const Place& place, const fs::path& base, const Cell& cell) {
-    Strings& row = rows_.emplace_back(columns_.size());
+    Strings row;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       problems_.attempt([&] {
-        row[i] = place.blame(columns_[i].name, [&] { return value(i, cell(i), base, place); });
+        row.push_back(
+            place.blame(columns_[i].name, [&] { return value(i, cell(i), base, place); }));
       });
     }
+    if (row.size() == columns_.size()) rows_.push_back(std::move(row));
+  }
+
+  void reject(const Place& place, const std::string& cause) {
+    problems_.attempt([&] { place.refuse("{}", cause); });
   }
 
   Rows finish() {
-    problems_.raise();
+    try {
+      problems_.raise();
+    } catch (const Refusal& refusal) {
+      throw BadRows(refusal, std::move(rows_));
+    }
     return std::move(rows_);
   }
 
@@ -45,6 +55,9 @@ class RowChecker {
     const bool beside_sheet = column.is_file() && !fs::exists(base / text, absent) &&
                               fs::exists(place.folder() / text, absent);
     std::string result = canonical_value(column, text, beside_sheet ? place.folder() : base);
+    if (column.is_file() && fs::is_other(result, absent)) {
+      refuse("{} is a pipe or a device, and not a file", result);
+    }
     if (!column.unique) return result;
     struct stat file {};
     const bool by_inode = column.is_file() && ::stat(result.c_str(), &file) == 0;
@@ -122,9 +135,10 @@ Rows read_sheet(const fs::path& file, const std::vector<Field>& columns, const f
     if (line.number <= heading.line.number || comment || line.cells == heading.line.cells) continue;
     const Place place{file, line.number};
     if (line.cells.size() > heading.line.cells.size()) {
-      place.refuse(
-          "the row has {} cells and the heading {}; put a value that holds the delimiter in quotes",
-          line.cells.size(), heading.line.cells.size());
+      rows.reject(place, fmt::format("the row has {} cells and the heading {}; put a value that "
+                                     "holds the delimiter in quotes",
+                                     line.cells.size(), heading.line.cells.size()));
+      continue;
     }
     rows.add(place, base, [&](std::size_t column) {
       const std::size_t position = heading.positions[column];

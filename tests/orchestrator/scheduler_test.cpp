@@ -74,10 +74,11 @@ class Scheduling : public Sandbox {
     WorkFolder work(path("work"), Database::Access::kWriter);
     Cache cache(work);
     Observer quiet;
+    Problems problems;
     Publisher publisher(work, path("out"), quiet);
     RunSummary summary =
         Scheduler(cache, catalog.tools, executor, publisher, quiet, std::move(options)).run([&] {
-          return std::make_unique<Expander>(workflow, catalog.assets);
+          return std::make_unique<Expander>(workflow, catalog.assets, problems);
         });
     work.database().commit();
     return summary;

@@ -11,6 +11,7 @@
 
 #include "ccsflow/table.hpp"
 #include "support/error.hpp"
+#include "support/units.hpp"
 
 namespace ccsflow {
 
@@ -54,7 +55,7 @@ std::string read_user_file(const fs::path& path, std::uintmax_t limit) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
   if (error) refuse("cannot read {}: {}", path.string(), error.message());
-  if (size > limit) refuse("{} is over the limit of {} MB", path.string(), limit >> 20U);
+  if (size > limit) refuse("{} is over the limit of {}", path.string(), format_bytes(limit));
   auto text = try_read_file(path);
   if (!text) refuse("cannot read {}: {}", path.string(), std::strerror(errno));
   expect_text(*text, path);

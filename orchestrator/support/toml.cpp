@@ -1,23 +1,39 @@
 #include "support/toml.hpp"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <sstream>
 #include <toml.hpp>
 
 namespace ccsflow {
 namespace {
 
-constexpr std::uintmax_t kLargestFile = 1U << 20U;
-constexpr int kDeepestNesting = 200;
+constexpr std::uintmax_t kLargestFile = 128U << 10U;  // the parser's time grows with its square
+constexpr int kDeepestNesting = 32;
 
-/// The parser recurses, so a file of nothing but brackets would overflow the stack.
-void check_nesting(const std::string& text, const fs::path& path) {
-  int depth = 0;
-  for (const char c : text) {
-    if (c == '[' || c == '{') ++depth;
-    if (c == ']' || c == '}') depth = std::max(0, depth - 1);
-    if (depth > kDeepestNesting) {
-      refuse("{}: brackets nest more than {} deep", path.string(), kDeepestNesting);
+/// The length of the comment or string with which `text` starts, or else 1.
+std::size_t token_length(std::string_view text) {
+  if (text[0] == '#') return std::min(text.find('\n'), text.size());
+  if (text[0] != '"' && text[0] != '\'') return 1;
+  const std::string_view quote = text.substr(0, text.starts_with(std::string(3, text[0])) ? 3 : 1);
+  std::size_t end = quote.size();
+  while (end < text.size() && !text.substr(end).starts_with(quote)) {
+    end += text[0] == '"' && text[end] == '\\' ? 2 : 1;
+  }
+  // Triple quotes may be run together with quotes of the string's own.
+  return std::min(quote.size() == 1 ? end + 1 : text.find_first_not_of(text[0], end), text.size());
+}
+
+/// The parser recurses for each bracket and each dot of a key, and would overflow the stack.
+void check_nesting(std::string_view text, const fs::path& path) {
+  int brackets = 0;
+  for (int dots = 0; !text.empty(); text.remove_prefix(token_length(text))) {
+    const char c = text[0];
+    if (c == '[' || c == '{') ++brackets;
+    if (c == ']' || c == '}') brackets = std::max(0, brackets - 1);
+    dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (brackets + dots > kDeepestNesting) {
+      refuse("{}: its values nest more than {} deep", path.string(), kDeepestNesting);
     }
   }
 }
@@ -104,6 +120,9 @@ void Toml::allow_only(const Strings& keys) const {
 
 Toml read_toml(const fs::path& path) {
   const std::string text = read_user_file(path, kLargestFile);
+  if (boost::locale::conv::utf_to_utf<char>(text) != text) {
+    refuse("{} is not UTF-8 text; save it as plain text in UTF-8", path.string());
+  }
   check_nesting(text, path);
   std::istringstream stream(text + "\n");
   try {

@@ -54,8 +54,11 @@ bool names_ccsmethphase(const fs::path& path) {
          (folder.filename() == "ccsmethphase" || folder.filename() == "ccsmethphase.git");
 }
 
-Toml read_with_includes(const fs::path& file, Strings including) {
-  constexpr std::size_t kDeepest = 16;
+/// Counted in all and not by depth, since a few levels that each name the next twice would take
+/// for ever.
+constexpr int kMostLayers = 100;
+
+Toml read_with_includes(const fs::path& file, Strings including, int& count) {
   const Toml own = read_toml(file);
   own.allow_only(kSections);
   including.push_back(fs::canonical(file));
@@ -67,10 +70,8 @@ Toml read_with_includes(const fs::path& file, Strings including) {
       if (contains(including, fs::canonical(included).native())) {
         item->place.refuse("{} includes itself", included.string());
       }
-      if (including.size() >= kDeepest) {
-        item->place.refuse("includes nest more than {} deep", kDeepest);
-      }
-      overlay(document, read_with_includes(included, including), {});
+      if (++count > kMostLayers) item->place.refuse("there are over {} includes", kMostLayers);
+      overlay(document, read_with_includes(included, including, count), {});
     }
     std::erase_if(document.children, [](const Toml& entry) { return entry.name == "workflow"; });
   }
@@ -79,14 +80,15 @@ Toml read_with_includes(const fs::path& file, Strings including) {
 }
 
 void apply_profile(Toml& document, const std::vector<Toml>& defined, const std::string& name,
-                   Strings extending) {
+                   Strings extending, int& count) {
   const Toml* profile = find_named(defined, name);
   if (!profile) refuse("there is no profile '{}'{}", name, suggestion(name, names_of(defined)));
   if (contains(extending, name)) profile->place.refuse("profile '{}' extends itself", name);
+  if (++count > kMostLayers) profile->place.refuse("over {} profiles are applied", kMostLayers);
   profile->allow_only({"extends", "params", "tables", "checks", "steps", "engine", "tools"});
   extending.push_back(name);
   for (const std::string& base : profile->texts("extends")) {
-    apply_profile(document, defined, base, extending);
+    apply_profile(document, defined, base, extending, count);
   }
   overlay(document, *profile, {});
 }
@@ -120,7 +122,8 @@ fs::path locate_workflow(const std::string& name, const fs::path& base) {
 }
 
 Toml load_document(const fs::path& file, const Strings& configs, const Strings& profiles) {
-  Toml document = read_with_includes(file, {});
+  int includes = 0;
+  Toml document = read_with_includes(file, {}, includes);
   Toml standard = read_toml(layout::data() / "profiles.toml");
   overlay(standard, document, {});
   document.children = std::move(standard.children);
@@ -128,10 +131,11 @@ Toml load_document(const fs::path& file, const Strings& configs, const Strings& 
     if (config.ends_with(".config")) {
       refuse("-c {}: ccsflow's settings are TOML; see docs/migration.md", config);
     }
-    overlay(document, read_with_includes(fs::absolute(config), {}), {});
+    overlay(document, read_with_includes(fs::absolute(config), {}, includes), {});
   }
   const std::vector<Toml> defined = document.entries("profiles");
-  for (const std::string& name : profiles) apply_profile(document, defined, name, {});
+  int applied = 0;
+  for (const std::string& name : profiles) apply_profile(document, defined, name, {}, applied);
   return document;
 }
 

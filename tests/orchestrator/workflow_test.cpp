@@ -42,6 +42,34 @@ TEST_F(WorkflowFile, MistakesAreRefusedWithTheirLineAndTheNearestName) {
   }
 }
 
+TEST_F(WorkflowFile, IsRefusedPastItsLimits) {
+  const auto repeated = [](const std::string& text, int count) {
+    return fmt::format("{}", fmt::join(Strings(static_cast<std::size_t>(count), text), ""));
+  };
+  std::string profiles = "[profiles]\np0 = {}\n";
+  for (int i = 1; i <= 12; ++i) {
+    write(fmt::format("{}.toml", i), fmt::format("include = ['{0}.toml', '{0}.toml']", i - 1));
+    profiles += fmt::format("p{0}.extends = ['p{1}', 'p{1}']\n", i, i - 1);
+  }
+  write("0.toml", "");
+  const std::map<std::string, std::string> files = {
+      {repeated("#", 200'000), "is over the limit of 128 KB"},
+      {repeated("a.", 50'000) + "a = 1", "nest more than 32 deep"},
+      {"a = " + repeated("[']', ", 20'000), "nest more than 32 deep"},
+      {"include = '12.toml'", "there are over 100 includes"},
+      {profiles, "over 100 profiles are applied"},
+      {"a = 'caf\xE9'", "flow.toml is not UTF-8"}};
+  for (const auto& [text, message] : files) {
+    write("flow.toml", text);
+    EXPECT_THAT(fails(2, "ccsflow run flow.toml -profile p12"), HasSubstr(message));
+  }
+  const std::string brackets = repeated("[.", 40);
+  write("flow.toml", fmt::format("\xEF\xBB\xBF# {0}\r\nsteps.s.run = \"\"\": \\\"{0}\\\"\"\"\"\r\n"
+                                 "steps.t.run = ': {0}'",
+                                 brackets));
+  ok("ccsflow run flow.toml");
+}
+
 TEST_F(WorkflowFile, ParametersAreTypedAndDocumented) {
   write("flow.toml", R"(
     [params]

@@ -69,6 +69,17 @@ void Publisher::withdraw(const Task& task) {
   for (const auto& [output, name] : task.publish) {
     const fs::path target = outdir_ / name;
     if (!fs::exists(target)) continue;
+    // Its index, or its compressed copy, was published from the same result.
+    const auto key_of = [&](const fs::path& file) {
+      return work_.provenance().file(file, Provenance::Role::kPublished).value_or(KnownFile{}).key;
+    };
+    const std::string key = key_of(target);
+    const std::vector<fs::path> neighbours(fs::directory_iterator(target.parent_path()), {});
+    for (const fs::path& file : neighbours) {
+      if (file.native().starts_with(target.native() + ".") && !key.empty() && key_of(file) == key) {
+        set_aside(file, "outdated");
+      }
+    }
     observer_.note(fmt::format("{} has no result in this run; the earlier one is now {}", task.name,
                                set_aside(target, "outdated").string()));
   }

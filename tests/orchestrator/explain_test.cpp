@@ -53,8 +53,9 @@ TEST_F(Explain, ATaskRerunsByHandWithoutHarmingTheCache) {
 }
 
 TEST_F(Explain, TheTraceHasNextflowsColumnsAndRealFigures) {
+  // The memory is held for longer than the longest pause between two samples of it.
   write("flow.toml",
-        "[steps.busy]\nout.o = 'o'\nrun = 'head -c 50M /dev/zero | sort > {out.o}; sleep 0.1'\n");
+        "[steps.busy]\nout.o = 'o'\nrun = '(head -c 50M /dev/zero; sleep 2.5) | sort > {out.o}'\n");
   run("-with-trace my.txt -with-dag dag.dot");
   const Table trace = table("flow_results/pipeline_info/execution_trace_*.txt");
   EXPECT_EQ(trace, table("my.txt"));
@@ -99,8 +100,10 @@ TEST_F(Explain, PagesOpenInABrowserAndKeepTextAsText) {
 }
 
 TEST_F(Explain, ATerminalGetsALiveSummaryAndAFileGetsPlainLines) {
-  write("bin/shout", "#!/bin/sh\nsleep 1.2; cat\n");
-  EXPECT_THAT(ok("TERM=xterm script -qec 'ccsflow run flow.toml' /dev/null"),
+  set("SCREEN", path("screen"));
+  write("bin/shout",
+        "#!/bin/sh\nuntil grep -q 'tasks finished' \"$SCREEN\"; do sleep 0.05; done; cat\n");
+  EXPECT_THAT(ok("TERM=xterm script -qfec 'ccsflow run flow.toml' screen"),
               HasSubstr("\x1b[?7l0 of 5 tasks finished"));
   run("--force total");
   EXPECT_THAT(output, ::testing::AllOf(HasSubstr("done     total"), Not(HasSubstr("\x1b"))));

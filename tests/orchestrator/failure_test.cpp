@@ -1,4 +1,5 @@
 #include "support/layout.hpp"
+#include "support/machine.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {
@@ -7,12 +8,15 @@ class Failure : public Sandbox {
  protected:
   Failure() { set("CCSFLOW_PLUGIN_PATH", layout::prefix() / "tests/plugins/good"); }
 
-  /// The first of three samples fails at once, the second takes a moment, and the third has to
-  /// queue.
-  std::map<std::string, std::string> run_samples(const std::string& policy, int status) {
+  /// The first of three samples fails at once, the second ends when the run has printed `cue`, and
+  /// the third has to queue.
+  std::map<std::string, std::string> run_samples(const std::string& policy, int status,
+                                                 const std::string& cue = "FAILED") {
+    set("CUE", cue);
+    set("LOG", path("run.log"));
     write("flow.toml", R"(
       [tables.t]
-      rows = [{ id = "bad", wait = 0 }, { id = "slow", wait = 1 }, { id = "late", wait = 0 }]
+      rows = [{ id = "bad" }, { id = "slow" }, { id = "late" }]
       [steps.all]
       out.o = "o"
       run = "cat {steps.each.o} > {out.o}"
@@ -20,10 +24,14 @@ class Failure : public Sandbox {
       [steps.each]
       each = "t"
       out.o = "o"
-      run = "echo last words of {t.id}; sleep {t.wait}; echo {t.id} > {out.o}; [ {t.id} != ${BAD-bad} ]"
+      run = """
+        echo last words of {t.id}
+        until [ {t.id} != slow ] || grep -q $CUE "$LOG"; do sleep 0.02; done
+        echo {t.id} > {out.o}; [ {t.id} != ${BAD-bad} ]"""
       publish.o = "{t.id}"
       )" + policy);
-    output = fails(status, "ccsflow run flow.toml --max_cpus 2");
+    fails(status, "ccsflow run flow.toml --max_cpus 2 &> run.log");
+    output = read("run.log");
     std::map<std::string, std::string> statuses;
     for (const Json& task : last_tasks()) statuses[task["task"]] = task["status"];
     return statuses;
@@ -53,12 +61,14 @@ TEST_F(Failure, OneSampleDoesNotStopTheOthers) {
 }
 
 TEST_F(Failure, FinishStartsNothingNew) {
+  REQUIRE(available_resources().cpus > 1, "two CPUs");
   EXPECT_EQ(run_samples("on_error = 'finish'", 1),
             (Statuses{{"each (bad)", "FAILED"}, {"each (slow)", "COMPLETED"}}));
 }
 
 TEST_F(Failure, TerminateStopsWhatRuns) {
-  EXPECT_EQ(run_samples("on_error = 'terminate'", 1),
+  REQUIRE(available_resources().cpus > 1, "two CPUs");
+  EXPECT_EQ(run_samples("on_error = 'terminate'", 1, "never"),
             (Statuses{{"each (bad)", "FAILED"}, {"each (slow)", "ABORTED"}}));
 }
 
@@ -69,10 +79,16 @@ TEST_F(Failure, IgnoreGathersTheRest) {
 }
 
 TEST_F(Failure, AnEarlierResultIsNotLeftToPassForThisRuns) {
-  act("work", 0);
-  act("refuse", 1);
-  EXPECT_FALSE(exists("flow_results/acted"));
-  EXPECT_EQ(read("flow_results/acted.outdated"), "work1\n");
+  write("flow.toml", R"(
+    params.status.default = 0
+    [steps.s]
+    out.o = "o"
+    run = "echo old | tee {out.o} > {out.o}.gz; exit {params.status}"
+    publish.o = "a")");
+  ok("ccsflow run flow.toml; touch flow_results/a.notes");
+  fails(1, "ccsflow run flow.toml --status 3");
+  EXPECT_EQ(ok("cd flow_results; echo a*; cat a.outdated"),
+            "a.gz.outdated a.notes a.outdated\nold\n");
 }
 
 TEST_F(Failure, AGatherNeverMistakesAnUnwrittenTableForAnEmptyOne) {

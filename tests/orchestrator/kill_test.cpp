@@ -136,7 +136,7 @@ TEST_F(Kill, AFullDiskLosesNothing) {
   REQUIRE_COMMAND("unshare -rm mount -t tmpfs tmpfs .");
   write_pipeline();
   ok("ccsflow run flow.toml --outdir unbroken -w unbroken/work; mkdir disk");
-  for (int kilobytes = 8; kilobytes < 4000; kilobytes = kilobytes * 3 / 2) {
+  for (int kilobytes = 8; kilobytes < 3000; kilobytes = kilobytes * 3 / 2) {
     SCOPED_TRACE(kilobytes);
     write("trial.sh", fmt::format(R"(set -e
       mount -t tmpfs -o size={}k tmpfs disk

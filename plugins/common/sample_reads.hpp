@@ -29,6 +29,12 @@ class SampleReads {
   SkipCounts skipped_;
 };
 
+/// An aligner's stage, with the output for what next_unaligned leaves out.
+inline Stage with_skipped(Stage stage) {
+  stage.outputs.push_back(kSkippedOutput);
+  return stage;
+}
+
 /// The header for these reads once they are aligned and sorted.
 Header aligned_header(const Reference& reference, const SampleReads& reads, const char* stage,
                       const std::string& description);

@@ -214,7 +214,7 @@ void align(const Context& context) {
   feeder.get();
   context.wait_tool(tool);
   collector.finish(context);
-  reads.skipped().report(context);
+  reads.skipped().save(context, "Alignment");
 }
 
 }  // namespace ccsflow::minimap2

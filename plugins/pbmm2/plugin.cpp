@@ -71,13 +71,13 @@ void align(const Context& context) {
   returned.expect_same(sent, kTool);
   sorter.finish(context.output("bam"));
   context.metric("reads", sent.primary);
-  reads.skipped().report(context);
+  reads.skipped().save(context, "Alignment");
 }
 
 }  // namespace
 
 CCSFLOW_PLUGIN("Alignment with PacBio's pbmm2",
                index_stage("Index a reference", kTool, build_index),
-               align_stage("Align and sort reads", kTool, align))
+               with_skipped(align_stage("Align and sort reads", kTool, align)))
 
 }  // namespace ccsflow::pbmm2

@@ -14,7 +14,7 @@ namespace {
 using bio::fs::path;
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
-constexpr std::int64_t kMostValues = std::int64_t{1} << 28U;
+constexpr std::int64_t kMostValues = std::int64_t{1} << 26U;  // twenty times the published model
 constexpr std::string_view kPickle = "/data.pkl";
 
 std::string read_entry(zip_t* archive, const std::string& name, std::uint64_t limit) {
@@ -38,7 +38,8 @@ std::string read_entry(zip_t* archive, const std::string& name, std::uint64_t li
 Tensor materialize(const TensorView& view, const std::string& storage, std::int64_t& budget) {
   std::int64_t count = 1;
   for (const std::int64_t size : view.shape) {
-    if (size < 1 || (count *= size) > budget) {
+    // A view that repeats its data could make a small file take any amount of memory.
+    if (size < 1 || (count *= size) > std::min(budget, std::ssize(storage) / 4)) {
       throw Refusal("its tensor " + view.name + " has an impossible size");
     }
   }
@@ -73,17 +74,19 @@ Weights read_archive(zip_t* archive) {
     }
   }
   Weights weights;
-  std::pair<std::string, std::string> storage;
+  std::map<std::string, std::string> storages;
+  std::uint64_t bytes_left = 4 * kMostValues;
   std::int64_t budget = kMostValues;
   for (const TensorView& view :
        unpickle(read_entry(archive, folder + std::string(kPickle), kLargestPickle))) {
-    if (weights.empty() || storage.first != view.storage) {
-      storage = {view.storage,
-                 read_entry(archive, folder + "/data/" + view.storage, 4 * kMostValues)};
+    const auto [storage, fresh] = storages.try_emplace(view.storage);
+    if (fresh) {
+      storage->second = read_entry(archive, folder + "/data/" + view.storage, bytes_left);
+      bytes_left -= storage->second.size();
     }
     constexpr std::string_view kParallel = "module.";
     weights[view.name.substr(view.name.starts_with(kParallel) ? kParallel.size() : 0)] =
-        materialize(view, storage.second, budget);
+        materialize(view, storage->second, budget);
   }
   return weights;
 }

@@ -16,6 +16,23 @@ std::string& cram_reference() {
   return fasta;
 }
 
+using IndexQuery = std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)>;
+
+/// A stale index may have a newer date than the file, but it will not know where the file's placed
+/// reads end.
+bool index_fits(const fs::path& path, const hts_idx_t* index) {
+  const IndexQuery rest(sam_itr_queryi(index, HTS_IDX_NOCOOR, 0, 0), &hts_itr_destroy);
+  if (!rest || rest->curr_off >> kBlockShift >= fs::file_size(path)) return false;
+  try {
+    BamReader reader(path);
+    if (rest->curr_off != 0) reader.seek(static_cast<std::int64_t>(rest->curr_off));
+    const Record next = reader.next();
+    return !next || next->core.tid < 0;
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void set_cram_reference(const fs::path& fasta) { cram_reference() = fasta; }
@@ -120,11 +137,10 @@ void BamReader::skip_to(int first_contig, int last_contig) {
     const std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index(
         sam_index_load2(file_.get(), path_.c_str(), (path_.string() + suffix).c_str()),
         &hts_idx_destroy);
-    if (!index) continue;
+    if (!index || !index_fits(path_, index.get())) continue;
     for (int contig = first_contig;
          contig <= std::min(last_contig, sam_hdr_nref(header_.get()) - 1); ++contig) {
-      const std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)> query(
-          sam_itr_queryi(index.get(), contig, 0, HTS_POS_MAX), &hts_itr_destroy);
+      const IndexQuery query(sam_itr_queryi(index.get(), contig, 0, HTS_POS_MAX), &hts_itr_destroy);
       if (!query) reject(path_, "its index is damaged");
       if (query->n_off > 0) return seek(static_cast<std::int64_t>(query->off[0].u));
     }

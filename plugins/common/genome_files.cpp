@@ -19,19 +19,27 @@ bool is_named_as_fasta(const fs::path& path) {
          (suffix == ".fa" || suffix == ".fasta" || suffix == ".fna" || suffix == ".fas");
 }
 
-/// False if the file is no tar archive.
-bool unpack(const fs::path& file, const fs::path& folder) {
-  const std::unique_ptr<archive, decltype(&archive_read_free)> tar(archive_read_new(),
-                                                                   &archive_read_free);
+using Tar = std::unique_ptr<archive, decltype(&archive_read_free)>;
+
+/// Gives the first entry too. Null if the file is no tar archive.
+Tar open_tar(const fs::path& file, archive_entry*& entry) {
+  Tar tar(archive_read_new(), &archive_read_free);
   archive_read_support_filter_all(tar.get());
   archive_read_support_format_tar(tar.get());
-  archive_entry* entry = nullptr;
-  int status = archive_read_open_filename(tar.get(), file.c_str(), std::size_t{1} << 16U);
-  if (status != ARCHIVE_OK ||
-      (status = archive_read_next_header(tar.get(), &entry)) != ARCHIVE_OK) {
-    return false;
+  if (archive_read_open_filename(tar.get(), file.c_str(), std::size_t{1} << 16U) != ARCHIVE_OK ||
+      archive_read_next_header(tar.get(), &entry) != ARCHIVE_OK) {
+    tar.reset();
   }
+  return tar;
+}
+
+/// False if the file is no tar archive.
+bool unpack(const fs::path& file, const fs::path& folder) {
+  archive_entry* entry = nullptr;
+  const Tar tar = open_tar(file, entry);
+  if (!tar) return false;
   fs::create_directory(folder);
+  int status = ARCHIVE_OK;
   for (; status == ARCHIVE_OK; status = archive_read_next_header(tar.get(), &entry)) {
     // Only the last part of a name is used, so nothing can land outside the folder.
     const fs::path target = folder / fs::path(archive_entry_pathname(entry)).filename();
@@ -49,6 +57,11 @@ bool unpack(const fs::path& file, const fs::path& folder) {
 }
 
 }  // namespace
+
+bool is_tar_archive(const fs::path& file) {
+  archive_entry* entry = nullptr;
+  return open_tar(file, entry) != nullptr;
+}
 
 std::vector<fs::path> genome_files(const fs::path& genome, const fs::path& scratch) {
   const fs::path folder = fs::is_directory(genome) ? genome : scratch / "genome";

@@ -1,10 +1,10 @@
 #include "common/reference.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "ccsflow/table.hpp"
+#include "common/fasta_index.hpp"
 #include "common/text_file.hpp"
 
 namespace ccsflow::bio {
@@ -14,22 +14,36 @@ namespace {
 template <typename Begin, typename Add>
 void read_fasta(const fs::path& fasta, const Begin& begin, const Add& add) {
   LineReader lines(fasta);
-  bool started = false;
+  std::string name;
+  std::int64_t length = 0;
+  const auto end_contig = [&] {
+    if (name.empty() || std::exchange(length, 0) > 0) return;
+    lines.reject_line("the contig {} has no bases", name);
+  };
   while (const auto raw = lines.next()) {
     const std::string_view line = trim(*raw);
     if (line.empty()) continue;
     if (line[0] == '>') {
       const std::string_view title = trim(line.substr(1));
       if (title.empty()) lines.reject_line("a contig has no name");
-      if (!begin(std::string(title.substr(0, title.find_first_of(" \t"))), lines)) return;
-      started = true;
-    } else if (started) {
-      add(line, lines);
-    } else {
+      end_contig();
+      name = title.substr(0, title.find_first_of(" \t"));
+      if (name.starts_with('#') || name.find(',') != name.npos) {
+        lines.reject_line(
+            "VCF and BED cannot hold the contig name {}: rename it without a comma or a leading #",
+            name);
+      }
+      if (!begin(name, lines)) return;
+    } else if (name.empty()) {
       break;
+    } else if ((length += std::ssize(line)) > std::numeric_limits<std::int32_t>::max()) {
+      lines.reject_line("the contig {} is over BAM's limit of 2,147,483,647 bases", name);
+    } else {
+      add(line, lines);
     }
   }
-  if (!started) reject(fasta, "it is not FASTA: it does not start with '>'");
+  if (name.empty()) reject(fasta, "it is not FASTA: it does not start with '>'");
+  end_contig();
 }
 
 void to_upper(std::span<char> bases) {
@@ -40,12 +54,9 @@ void to_upper(std::span<char> bases) {
 
 void scan_contigs(const fs::path& fasta,
                   const std::function<bool(const std::string&, hts_pos_t)>& visit) {
-  if (has_current_companion(fasta, ".fai")) {
-    LineReader lines(fasta.string() + ".fai");
-    std::array<std::string_view, 2> fields;
-    while (const auto line = lines.next()) {
-      split_fields(*line, fields);
-      if (!visit(std::string(fields[0]), parse_number<hts_pos_t>(fields[1]).value_or(0))) break;
+  if (const std::vector<IndexedContig> contigs = indexed_contigs(fasta); !contigs.empty()) {
+    for (const IndexedContig& contig : contigs) {
+      if (!visit(contig.name, contig.length)) break;
     }
     return;
   }
@@ -103,9 +114,7 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
 }
 
 Reference::Reference(const fs::path& fasta, const fs::path& scratch) : path_(fasta) {
-  if (has_current_companion(fasta, ".fai")) {
-    index_.reset(fai_load3(fasta.c_str(), nullptr, nullptr, 0));
-  }
+  if (!indexed_contigs(fasta).empty()) index_.reset(fai_load3(fasta.c_str(), nullptr, nullptr, 0));
   if (!index_) {
     indexed_path_ = scratch / "reference.fa";
     write_plain_fasta({fasta}, indexed_path_);

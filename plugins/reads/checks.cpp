@@ -2,8 +2,7 @@
 
 #include "common/genome_files.hpp"
 #include "common/reference.hpp"
-#include "common/spot_checks.hpp"
-#include "common/vcf.hpp"
+#include "reads/inspector.hpp"
 #include "reads/stages.hpp"
 
 namespace ccsflow::reads {
@@ -11,117 +10,70 @@ namespace {
 
 using namespace bio;
 
-/// Looks at headers and a few reads. The genome is read only if some file claims an alignment.
-class Inspector {
- public:
-  explicit Inspector(const Context& context) : context_(context) { prepare_for_cram(context); }
-
-  struct Findings {
-    bool cram = false;
-    bool aligned = false;  ///< to this genome
-    bool tagged = false;
-    std::string foreign_contig{};
-  };
-
-  Findings inspect(const fs::path& path) {
-    constexpr int kPlaces = 16;
-    constexpr int kReadsAtEach = 50;
-    const BamReader reader(path);
-    Findings found{reader.is_cram()};
-    const sam_hdr_t* header = reader.header().get();
-    if (sam_hdr_nref(header) == 0) return found;
-    for (int contig = sam_hdr_nref(header) - 1; contig >= 0; --contig) {
-      const auto own = contigs().find(sam_hdr_tid2name(header, contig));
-      if (own == contigs().end() || own->second != sam_hdr_tid2len(header, contig)) {
-        found.foreign_contig = sam_hdr_tid2name(header, contig);
-      }
-    }
-    if (!found.foreign_contig.empty()) return found;
-    int count = 0;
-    spot_check(path, kPlaces, [&](const bam1_t& read, int place) {
-      found.aligned = found.aligned || is_evidence(read);
-      found.tagged = found.tagged || integer_tag(read, "HP");
-      return ++count < kReadsAtEach * (place + 1);
-    });
-    return found;
-  }
-
- private:
-  const std::map<std::string, hts_pos_t>& contigs() {
-    if (!contigs_.empty()) return contigs_;
-    for (const fs::path& fasta : genome_files(context_.input("reference"), context_.scratch())) {
-      scan_contigs(fasta, [&](const std::string& name, hts_pos_t length) {
-        contigs_[name] = length;
-        return true;
-      });
-    }
-    return contigs_;
-  }
-
-  const Context& context_;
-  std::map<std::string, hts_pos_t> contigs_;
-};
+void check_reference(const Context& context) {
+  const fs::path genome = context.input("reference");
+  if (is_tar_archive(genome)) return;  // unpacking it is no quick check
+  scan_contigs(genome_files(genome, context.scratch()).at(0),
+               [](const std::string&, hts_pos_t) { return false; });
+}
 
 void inspect(const Context& context) {
+  prepare_for_cram(context);
   Inspector inspector(context);
   const std::vector<fs::path> files = context.inputs("reads");
-  bool all_aligned = true;
+  bool all_aligned = !context.flag("realign");
   bool cram = false;
   for (const fs::path& path : files) {
-    const Inspector::Findings found = inspector.inspect(path);
-    all_aligned = all_aligned && found.aligned && !context.flag("realign");
-    cram = cram || found.cram;
-    if (files.size() > 1) continue;  // each file is also inspected alone
-    if (all_aligned) {
-      context.note(path.filename().string() +
-                   ": keeping its alignment; --realign true aligns it again.");
+    cram = BamReader(path).is_cram() || cram;
+    if (context.flag("realign")) continue;
+    const Inspector::Alignment found = inspector.alignment_of(path);
+    if (!found.mismatch.empty()) {
+      reject(path,
+             "it is aligned to another reference: {}. Give its own reference as --genome, or pass "
+             "--realign to align its reads to this one",
+             found.mismatch);
     }
-    if (!found.foreign_contig.empty()) {
-      context.note(fmt::format("{}: aligning it again, since its contig {} is not this genome's.",
-                               path.filename().string(), found.foreign_contig));
-    }
+    all_aligned = all_aligned && found.present;
+  }
+  // Each file is also inspected alone.
+  if (all_aligned && files.size() == 1) {
+    context.note(files[0].filename().string() +
+                 ": keeping its alignment; --realign true aligns it again.");
   }
   context.metric("aligned", all_aligned ? "true" : "false");
   context.metric("name", files.at(0).stem().string());
   context.metric("cram", cram ? "true" : "false");
 }
 
-bool is_phased(const fs::path& vcf, const std::string& sample) {
-  constexpr int kEnoughSites = 10'000;
-  VcfReader reader(vcf, sample);
-  for (int sites = 0; sites < kEnoughSites && reader.next();) {
-    const auto site = reader.het_site();
-    if (site && site->phase_set) return true;
-    sites += site ? 1 : 0;
-  }
-  return false;
-}
-
 void route(const Context& context) {
   const std::string sample = context.text("sample");
+  const std::vector<fs::path> reads = context.inputs("reads");
   const std::vector<fs::path> listed = context.inputs("vcf");
   const std::set<fs::path> vcfs(listed.begin(), listed.end());
   if (vcfs.size() > 1) {
     reject(*vcfs.begin(), "the sample {} also has the VCF {}, and can have only one", sample,
            vcfs.rbegin()->string());
   }
+  Inspector inspector(context);
   const bool own = !vcfs.empty();
-  const bool phased = own && is_phased(listed[0], sample);
+  const bool phased = own && inspector.is_phased(listed[0], sample);
+  const bool by_variants = context.flag("phase") && (own || context.flag("call"));
+  if (reads.size() > 1 || !by_variants) prepare_for_cram(context);
+  if (reads.size() > 1) expect_distinct_reads(reads);
+  const auto is_tagged = [&](const fs::path& path) {
+    const Inspector::Alignment found = inspector.alignment_of(path);
+    return found.present && found.tagged && found.mismatch.empty();
+  };
   std::string haplotypes;
-  if (context.flag("phase") && (own || context.flag("call"))) {
+  if (by_variants) {
     haplotypes = phased ? "tag" : "phase";
-  } else if (!context.flag("realign")) {
-    Inspector inspector(context);
-    for (const fs::path& path : context.inputs("reads")) {
-      if (inspector.inspect(path).tagged) haplotypes = "existing";
-    }
+  } else if (!context.flag("realign") && std::ranges::any_of(reads, is_tagged)) {
+    haplotypes = "existing";
+    context.note(sample + ": using the HP and PS tags that its reads have.");
   }
   if (own) {
     context.note(fmt::format("{}: using the {} variants in {}.", sample,
                              phased ? "phased" : "unphased", listed[0].filename().string()));
-  }
-  if (haplotypes == "existing") {
-    context.note(sample + ": using the HP and PS tags that its reads have.");
   }
   context.metric("vcf", own ? listed[0].string() : "");
   context.metric("haplotypes", haplotypes);
@@ -131,12 +83,20 @@ constexpr Parameter kRealign = flag("realign", "Treat every file as unaligned");
 
 }  // namespace
 
+Stage check_reference_stage() {
+  return {.name = "check_reference",
+          .help = "Make sure that a genome starts as FASTA",
+          .inputs = {file("reference", "The genome")},
+          .run = check_reference};
+}
+
 Stage inspect_stage() {
-  return {.name = "inspect",
-          .help = "Say whether the files are all aligned to a genome, and whether any is CRAM",
-          .inputs = {files("reads", "BAM or CRAM"), file("reference", "The genome")},
-          .parameters = {kRealign},
-          .run = inspect};
+  return {
+      .name = "inspect",
+      .help = "Say whether the files are aligned, and refuse any that is aligned to another genome",
+      .inputs = {files("reads", "BAM or CRAM"), file("reference", "The genome")},
+      .parameters = {kRealign},
+      .run = inspect};
 }
 
 Stage route_stage() {

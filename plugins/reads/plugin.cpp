@@ -77,7 +77,7 @@ CCSFLOW_PLUGIN(
           .parameters = {number("megabytes", "1024", "The size of a batch", "0.01", "1e9")},
           .outputs = {{"batches", "batches.tsv", "A table with the columns batch and range"}},
           .run = split},
-    inspect_stage(), route_stage(), adopt_stage(), import_vcf_stage(),
+    check_reference_stage(), inspect_stage(), route_stage(), adopt_stage(), import_vcf_stage(),
     Stage{.name = "to_bam",
           .help = "Convert CRAM to BAM, which can be read in batches",
           .inputs = {file("reads", "CRAM"), kCramReferenceInput},

@@ -5,6 +5,7 @@
 namespace ccsflow::reads {
 
 // Checks, which decide what a run can leave out.
+Stage check_reference_stage();
 Stage inspect_stage();
 Stage route_stage();
 

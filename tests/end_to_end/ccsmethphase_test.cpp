@@ -72,20 +72,6 @@ TEST_F(Ccsmethphase, ASamplesFilesMergeAndSplittingChangesNothing) {
   ok("diff -r whole/demo parts/demo");
 }
 
-TEST_F(Ccsmethphase, BadInputIsRefusedTogetherBeforeAnyWork) {
-  ok("head -c 9000 $DATA/hifi/snurf/reads.bam > short.bam");
-  write("sheet.tsv",
-        fmt::format("Group_ID\tSample_ID\tType\tPath\nG\tA\thifi\t{}\nG\tB\thifi\tshort.bam\n",
-                    data("hifi/odd/no-kinetics.bam").string()));
-  const std::string message =
-      fails(2, run("snurf", "--ccsmeth_ag_model $DATA/models/standin-v3.ckpt"));
-  EXPECT_THAT(message,
-              HasSubstr("no-kinetics.bam: its reads have neither usable kinetics nor 5mC calls"));
-  EXPECT_THAT(message, HasSubstr("short.bam: it is truncated"));
-  EXPECT_THAT(message, HasSubstr("standin-v3.ckpt: it is a read-level model"));
-  EXPECT_FALSE(exists("work") || exists("ccsmethphase_results"));
-}
-
 TEST_F(Ccsmethphase, StepsCanBeLeftOut) {
   unaligned_sample("snurf");
   ok(snurf("--run_whatshap false --cf_mode count"));

@@ -42,9 +42,13 @@ TEST_F(Shortcuts, ExistingAlignmentsAndTagsAreUsedFromBamOrCram) {
   EXPECT_THAT(steps(), ::testing::Contains("align"));
 }
 
-TEST_F(Shortcuts, AnAlignmentToAnotherGenomeIsNotKept) {
+TEST_F(Shortcuts, AnAlignmentToAnotherGenomeIsRefusedUnlessItIsNotUsed) {
   ok("samtools view -h reads.bam | sed 's/LN:36259/LN:40000/' | samtools view -b -o other.bam");
-  EXPECT_THAT(run("other.bam", ""), HasSubstr("other.bam: aligning it again"));
+  EXPECT_THAT(run("other.bam", "", 2),
+              ::testing::ContainsRegex("other.bam: it is aligned to another reference: .* has "
+                                       "40000 bases there and 36259 in ref.fa.*--realign"));
+  run("other.bam", "--run_align false");
+  run("other.bam", "--realign");
   EXPECT_THAT(steps(), lacks("adopt"));
 }
 

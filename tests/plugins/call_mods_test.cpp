@@ -96,6 +96,19 @@ TEST_F(CallMods, SixMethyladenineSurvivesAndKineticsGo) {
   }
 }
 
+TEST_F(CallMods, KineticsAsFramesGiveTheSameCalls) {
+  ok(R"(samtools view -h $DATA/hifi/kinetics/reads.bam | awk '/^@/ || ++n <= 3' > codes.sam
+        awk -F '\t' '{ for (i = 1; i <= NF; i++) {
+          n = $i ~ /^[fr][ip]:B:C/ ? split($i, v, ",") : 0; printf "%s", n ? substr($i, 1, 5) "S" : $i
+          for (j = 2; j <= n; j++) { s = 2 ^ int(v[j] / 64); printf ",%d", 64 * (s - 1) + v[j] % 64 * s }
+          printf(i < NF ? "\t" : "\n") } }' codes.sam > frames.sam; grep -q ri:B:S frames.sam)");
+  ok(command("codes.sam", "random-v2-small"));
+  const Calls from_codes = made();
+  ok(command("frames.sam", "random-v2-small"));
+  EXPECT_GT(from_codes.size(), 100);
+  EXPECT_TRUE(made() == from_codes);
+}
+
 TEST_F(CallMods, UnusableInputIsRefused) {
   const std::string bam = "$DATA/hifi/kinetics/reads.bam";
   EXPECT_THAT(fails(2, command("$DATA/hifi/odd/no-kinetics.bam", "random-v2-small")),

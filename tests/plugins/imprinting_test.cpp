@@ -49,9 +49,12 @@ TEST_F(Imprinting, PicksTheListByGenomeAndRefusesOneThatCannotMatch) {
               HasSubstr("other.bed: none of its intervals is on a contig"));
   write("bad.bed", "chr1\t1\t2\nchr1\t1,000\t2,000\n");
   EXPECT_THAT(fails(2, choose + " --regions bad.bed"), HasSubstr("bad.bed:2:"));
-  write("ref.fa.fai", "chr1\t248956422\t6\t60\t61\n");
+  // A sparse file, with an index that fits it.
+  const std::string genome = R"(printf '>%-4s\n' $n > ref.fa; truncate -s $((l + 5)) ref.fa
+    echo A >> ref.fa; printf "$n\t$l\t6\t$l\t$((l + 1))\n" > ref.fa.fai)";
+  ok("n=chr1 l=248956422;" + genome);
   EXPECT_THAT(ok(choose), HasSubstr("asset:imprinted_grch38"));
-  write("ref.fa.fai", "1\t248387328\t6\t60\t61\n");
+  ok("n=1 l=248387328;" + genome);
   EXPECT_THAT(ok(choose), HasSubstr("asset:imprinted_chm13"));
 }
 

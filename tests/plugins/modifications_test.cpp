@@ -79,6 +79,44 @@ TEST_F(Modifications, WhatIsWrittenIsReadBackOnEitherStrand) {
   }
 }
 
+TEST_F(Modifications, TheSpecificationsVectorsAreReadAndSurviveCalling) {
+  REQUIRE_DATA();
+  std::size_t compared = 0;
+  for (const std::string name : {"chebi", "double", "explicit", "multi", "orient"}) {
+    // A line for each base of each original read, such as "Cm78h4" with percentages.
+    const Table expected = table("$DATA/formats/mm-tags/MM-" + name + ".txt | grep .");
+    auto first = expected.begin();
+    for (const bio::Record& read : read_all(data("formats/mm-tags/MM-" + name + ".sam"))) {
+      const std::string bases = bio::original_sequence(*read);
+      const int last = read->core.l_qseq - 1;
+      std::map<int, int> wanted;
+      for (int i = 0; i < last; ++i) {
+        const std::string& top = first[i][0];
+        if (top.starts_with("Cm") && first[i + 1][0][0] == 'G')
+          wanted[i] = std::stoi(top.substr(2));
+      }
+      first += last + 1;
+      read_cpg_calls(*read, calls);
+      std::map<int, int> found;
+      for (const auto& [position, likelihood] : calls) {
+        if (likelihood == 0) continue;  // implied by a dot
+        found[bam_is_rev(read) ? last - position : position] = (200 * likelihood + 100) / 512;
+      }
+      EXPECT_EQ(found, wanted) << name << " " << bio::name_of(*read);
+      compared += wanted.size();
+
+      const auto others = [&] {
+        return std::array{calls_by_htslib(*read, 'h'), calls_by_htslib(*read, 'n'),
+                          calls_by_htslib(*read, 'o'), calls_by_htslib(*read, -76792)};
+      };
+      const auto before = others();
+      bio::write_cpg_calls(*read, bases, {{static_cast<int>(bases.find("CG")), 9}});
+      EXPECT_EQ(others(), before) << name << " " << bio::name_of(*read);
+    }
+  }
+  EXPECT_EQ(compared, 6) << "the other 5mC calls are not at CpGs";
+}
+
 TEST_F(Modifications, RealCallsLandWhereModkitPutsThem) {
   REQUIRE_DATA();
   std::set<std::tuple<std::string, std::int64_t, int>> expected;

@@ -39,10 +39,11 @@ Survey survey(const fs::path& bam) {
     if (!is_primary(read)) return true;
 
     const char* problem = kinetics_problem(read);
-    if (problem) found.problems.add(problem);
+    const CallState state = read_cpg_calls(read, calls);
+    const bool spoilt = state == CallState::kClipped || state == CallState::kMalformed;
+    if (problem) found.problems.add(spoilt ? describe(state) : problem);
     found.with_kinetics += problem ? 0 : 1;
-    found.with_calls +=
-        read_cpg_calls(read, calls) == CallState::kPresent && !calls.empty() ? 1 : 0;
+    found.with_calls += calls.empty() ? 0 : 1;
     return ++found.reads < kReadsAtEach * static_cast<std::uint64_t>(place + 1);
   });
   found.subreads = holds_subreads(BamReader(bam).header());

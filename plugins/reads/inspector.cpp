@@ -1,0 +1,93 @@
+#include "reads/inspector.hpp"
+
+#include "common/genome_files.hpp"
+#include "common/reference.hpp"
+#include "common/spot_checks.hpp"
+
+namespace ccsflow::reads {
+
+using namespace bio;
+
+hts_pos_t Inspector::length_of(const std::string& contig) {
+  if (contigs_.empty()) {
+    for (const fs::path& fasta : genome_files(context_.input("reference"), context_.scratch())) {
+      scan_contigs(fasta, [&](const std::string& name, hts_pos_t length) {
+        contigs_[name] = length;
+        return true;
+      });
+    }
+  }
+  return contigs_.contains(contig) ? contigs_[contig] : -1;
+}
+
+std::string Inspector::mismatch(const std::string& contig, hts_pos_t length) {
+  const std::string genome = context_.input("reference").filename();
+  const hts_pos_t own = length_of(contig);
+  if (own < 0) return fmt::format("{} has no contig {}", genome, contig);
+  if (own == length) return "";
+  return fmt::format("{} has {} bases there and {} in {}", contig, length, own, genome);
+}
+
+Inspector::Alignment Inspector::alignment_of(const fs::path& reads) {
+  constexpr int kPlaces = 16;
+  constexpr int kReadsAtEach = 50;
+  const BamReader reader(reads);
+  const sam_hdr_t* header = reader.header().get();
+  Alignment found;
+  if (sam_hdr_nref(header) == 0) return found;
+  int count = 0;
+  spot_check(reads, kPlaces, [&](const bam1_t& read, int place) {
+    found.present = found.present || is_evidence(read);
+    found.tagged = found.tagged || integer_tag(read, "HP");
+    return ++count < kReadsAtEach * (place + 1);
+  });
+  for (int i = 0; found.present && found.mismatch.empty() && i < sam_hdr_nref(header); ++i) {
+    found.mismatch = mismatch(sam_hdr_tid2name(header, i), sam_hdr_tid2len(header, i));
+  }
+  return found;
+}
+
+bool Inspector::is_phased(const fs::path& vcf, const std::string& sample) {
+  constexpr int kEnoughSites = 10'000;
+  VcfReader reader(vcf, sample);
+  bool phased = false;
+  for (int sites = 0; !phased && sites < kEnoughSites && reader.next();) {
+    const auto site = reader.het_site();
+    phased = site && site->phase_set;
+    sites += site ? 1 : 0;
+  }
+  // Reading has added the contigs that the header left out, without a length.
+  const std::span contigs(reader.header()->id[BCF_DT_CTG],
+                          static_cast<std::size_t>(reader.header()->n[BCF_DT_CTG]));
+  bool shared = contigs.empty();
+  for (const bcf_idpair_t& contig : contigs) {
+    if (!contig.key || length_of(contig.key) < 0) continue;
+    shared = true;
+    const auto length = static_cast<hts_pos_t>(contig.val->info[0]);
+    if (length > 0 && length != length_of(contig.key)) {
+      reject(vcf, "it is for another reference: {}", mismatch(contig.key, length));
+    }
+  }
+  if (!shared) reject(vcf, "it is for another reference: none of its contigs is in the genome");
+  return phased;
+}
+
+void expect_distinct_reads(const std::vector<fs::path>& files) {
+  constexpr int kFirstReads = 20;
+  std::map<std::pair<std::string, std::string>, fs::path> seen;
+  for (const fs::path& path : files) {
+    BamReader reader(path);
+    const Record read = new_record();
+    for (int i = 0; i < kFirstReads && reader.next(*read); ++i) {
+      if (!is_primary(*read)) continue;
+      const fs::path& first =
+          seen.try_emplace({std::string(name_of(*read)), original_sequence(*read)}, path)
+              .first->second;
+      if (first == path) continue;
+      reject(path, "the read {} is also in {}, and would count twice", name_of(*read),
+             first.string());
+    }
+  }
+}
+
+}  // namespace ccsflow::reads

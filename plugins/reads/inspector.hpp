@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "common/vcf.hpp"
+
+namespace ccsflow::reads {
+
+/// Compares the headers and a few records of input files with a stage's input "reference". The
+/// genome is read only if some file names contigs.
+class Inspector {
+ public:
+  struct Alignment {
+    bool present = false;
+    bool tagged = false;     ///< with haplotypes
+    std::string mismatch{};  ///< why its reference is not the genome; empty if it is
+  };
+
+  explicit Inspector(const Context& context) : context_(context) {}
+
+  Alignment alignment_of(const std::filesystem::path& reads);
+  /// Refuses a VCF that is for another reference.
+  bool is_phased(const std::filesystem::path& vcf, const std::string& sample);
+
+ private:
+  /// -1 if the genome lacks it.
+  hts_pos_t length_of(const std::string& contig);
+  std::string mismatch(const std::string& contig, hts_pos_t length);
+
+  const Context& context_;
+  std::map<std::string, hts_pos_t> contigs_;
+};
+
+/// Refuses files that start with the same reads, as copies of one movie do.
+void expect_distinct_reads(const std::vector<std::filesystem::path>& files);
+
+}  // namespace ccsflow::reads

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "snv/strand_errors.hpp"
+
 namespace ccsflow::snv {
 namespace {
 
@@ -30,9 +32,11 @@ std::uint64_t bases_from(const std::uint8_t* packed, hts_pos_t position) {
 
 }  // namespace
 
-ContigCaller::ContigCaller(std::string bases, std::function<void(const Variant&)> emit)
+ContigCaller::ContigCaller(std::string bases, Platform platform,
+                           std::function<void(const Variant&)> emit)
     : bases_(std::move(bases)),
       packed_(bases_.size() / 2 + sizeof(std::uint64_t) + 1),
+      platform_(platform),
       emit_(std::move(emit)) {
   for (std::size_t i = 0; i < bases_.size(); ++i) {
     packed_[i / 2] |= static_cast<std::uint8_t>(
@@ -49,8 +53,9 @@ void ContigCaller::add(bio::Record record) {
   find_mismatches(reads_.emplace_back(std::move(record)));
 }
 
-void ContigCaller::find_mismatches(const bio::AlignedRead& read) {
+void ContigCaller::find_mismatches(Read& read) {
   constexpr hts_pos_t kStride = 15;
+  const std::size_t earlier = mismatches_.size();
   const std::uint8_t* packed = bam_get_seq(&read.record());
   for (const bio::Block& block : read.blocks()) {
     const hts_pos_t length =
@@ -68,6 +73,8 @@ void ContigCaller::find_mismatches(const bio::AlignedRead& read) {
       }
     }
   }
+  read.mismatch_rate = static_cast<double>(mismatches_.size() - earlier) /
+                       static_cast<double>(read.end() - read.start() + 1);
 }
 
 void ContigCaller::call_before(hts_pos_t limit) {
@@ -104,20 +111,26 @@ void ContigCaller::call_site(hts_pos_t position, const std::array<int, 16>& coun
 
   std::vector<bio::Observation> observations;
   std::vector<int> depths(alleles.size());
-  for (const bio::AlignedRead& read : reads_) {
+  StrandDepths by_strand{depths, depths};
+  double mismatch_rates = 0;
+  for (const Read& read : reads_) {
     bio::Observation seen = read.observe(bases_, position, alleles);
     if (seen.allele < 0) continue;
     seen.quality = std::min<int>(seen.quality, read.record().core.qual);
     observations.push_back(seen);
     ++depths[static_cast<std::size_t>(seen.allele)];
+    ++by_strand.at(bam_is_rev(&read.record()) ? 1 : 0)[static_cast<std::size_t>(seen.allele)];
+    mismatch_rates += read.mismatch_rate;
   }
-  Genotype genotype = best_genotype(observations, static_cast<int>(alleles.size()));
+  const auto observed = static_cast<double>(observations.size());
+  Genotype genotype = platform_ == Platform::kNanopore
+                          ? genotype_by_strand(by_strand, mismatch_rates / std::max(1.0, observed))
+                          : best_genotype(observations, static_cast<int>(alleles.size()));
   if (genotype.alleles[1] == 0) return;
   if (genotype.alleles[0] == 0 && is_too_rare(depths[0], observations.size())) {
     genotype.alleles[0] = genotype.alleles[1];
   }
 
-  const auto observed = static_cast<double>(observations.size());
   Variant variant{position, alleles.substr(0, 1), {depths[0]}, static_cast<int>(spanning), genotype,
                   "PASS"};
   for (int& allele : variant.genotype.alleles) {

@@ -7,6 +7,8 @@
 
 namespace ccsflow::snv {
 
+enum class Platform { kHifi, kNanopore };
+
 struct Variant {
   hts_pos_t position;
   std::string alleles;      ///< the reference base first
@@ -20,20 +22,26 @@ struct Variant {
 /// mismatch are looked at closely.
 class ContigCaller {
  public:
-  ContigCaller(std::string bases, std::function<void(const Variant&)> emit);
+  ContigCaller(std::string bases, Platform platform, std::function<void(const Variant&)> emit);
 
   void add(bio::Record record);
   void finish() { call_before(HTS_POS_MAX); }
 
  private:
-  void find_mismatches(const bio::AlignedRead& read);
+  struct Read : bio::AlignedRead {
+    using AlignedRead::AlignedRead;
+    double mismatch_rate = 0;
+  };
+
+  void find_mismatches(Read& read);
   void call_before(hts_pos_t limit);
   void call_site(hts_pos_t position, const std::array<int, 16>& counts);
 
   std::string bases_;
   std::vector<std::uint8_t> packed_;  ///< as BAM packs them
+  Platform platform_;
   std::function<void(const Variant&)> emit_;
-  std::deque<bio::AlignedRead> reads_;
+  std::deque<Read> reads_;
   std::vector<hts_pos_t> mismatches_;  ///< position times 16, plus the read's base
   hts_pos_t called_to_ = 0;
 };

@@ -33,18 +33,11 @@ double log_prior(int first, int second) {
 
 }  // namespace
 
-Genotype best_genotype(std::span<const bio::Observation> observations, int allele_count) {
+Genotype likeliest_genotype(int allele_count, const std::function<double(int, int)>& likelihood) {
   std::vector<std::pair<double, std::array<int, 2>>> scored;
   for (int second = 0; second < allele_count; ++second) {
     for (int first = 0; first <= second; ++first) {
-      double score = log_prior(first, second);
-      for (const bio::Observation& read : observations) {
-        const auto copies = static_cast<std::size_t>(read.allele == first) +
-                            static_cast<std::size_t>(read.allele == second);
-        score += kLikelihoods[static_cast<std::size_t>(
-            std::clamp(read.quality, kLeastQuality, kGreatestQuality))][copies];
-      }
-      scored.push_back({score, {first, second}});
+      scored.push_back({log_prior(first, second) + likelihood(first, second), {first, second}});
     }
   }
   const auto best = std::ranges::max_element(scored);
@@ -55,6 +48,19 @@ Genotype best_genotype(std::span<const bio::Observation> observations, int allel
   const double total = std::log10(1 + others);
   return {best->second, -10 * (scored[0].first - best->first - total),
           static_cast<int>(std::min(kMostPhred, -10 * (std::log10(others) - total)))};
+}
+
+Genotype best_genotype(std::span<const bio::Observation> observations, int allele_count) {
+  return likeliest_genotype(allele_count, [&](int first, int second) {
+    double score = 0;
+    for (const bio::Observation& read : observations) {
+      const auto copies = static_cast<std::size_t>(read.allele == first) +
+                          static_cast<std::size_t>(read.allele == second);
+      score += kLikelihoods[static_cast<std::size_t>(
+          std::clamp(read.quality, kLeastQuality, kGreatestQuality))][copies];
+    }
+    return score;
+  });
 }
 
 }  // namespace ccsflow::snv

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 
 #include "common/alignment.hpp"
@@ -12,6 +13,9 @@ struct Genotype {
   double quality = 0;            ///< Phred-scaled chance that there is no variant
   int genotype_quality = 0;
 };
+
+/// Weighs the log10 likelihood of each pair of alleles with its prior.
+Genotype likeliest_genotype(int allele_count, const std::function<double(int, int)>& likelihood);
 
 /// The most probable diploid genotype, from reads that each show one of `allele_count` alleles.
 Genotype best_genotype(std::span<const bio::Observation> observations, int allele_count);

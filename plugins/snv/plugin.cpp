@@ -29,6 +29,8 @@ void call(const Context& context) {
   const VcfHeader header = header_for(reads, context.text("sample"));
   VcfWriter out(context.output("vcf"), header.get());
 
+  const Platform platform =
+      context.text("platform") == "hifi" ? Platform::kHifi : Platform::kNanopore;
   std::uint64_t passed = 0;
   for (int contig = 0; (contig = reads.next_contig()) >= 0;) {
     if (!wanted[static_cast<std::size_t>(contig)]) {
@@ -36,7 +38,7 @@ void call(const Context& context) {
       continue;
     }
     const std::string name = reads.contig_name(contig);
-    ContigCaller caller(reference.bases(name), [&](const Variant& variant) {
+    ContigCaller caller(reference.bases(name), platform, [&](const Variant& variant) {
       const Genotype& genotype = variant.genotype;
       out.write(fmt::format(
           "{}\t{}\t.\t{}\t{}\t{:.1f}\t{}\t.\tGT:GQ:DP:AD\t{}:{}:{}:{}", name, variant.position + 1,
@@ -55,8 +57,14 @@ void call(const Context& context) {
   context.metric("SNVs", passed);
 }
 
+Stage call_stage() {
+  Stage stage = variant_stage("Call SNVs", {}, call);
+  stage.parameters.push_back(text("platform", "hifi", "Whose errors to expect", "hifi|nanopore"));
+  return stage;
+}
+
 }  // namespace
 
-CCSFLOW_PLUGIN("A diploid SNV caller for HiFi reads", variant_stage("Call SNVs", {}, call))
+CCSFLOW_PLUGIN("A diploid SNV caller for long reads", call_stage())
 
 }  // namespace ccsflow::snv

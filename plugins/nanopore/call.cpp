@@ -13,11 +13,6 @@ void call_with_hmm(const Context& context) {
               [&](const SignalRead& read) { return hmm_calls(read, table); });
 }
 
-void index_run(const Context& context) {
-  RunIndex(context, SignalSet(context.inputs("signal")), std::nullopt)
-      .save(context.output("index"));
-}
-
 }  // namespace
 
 Stage call_stage() {
@@ -34,9 +29,11 @@ Stage call_stage() {
 Stage index_stage() {
   return {.name = "index",
           .help = "Find each read's signal once, for stages that work in batches",
-          .inputs = {kSignalInput, kBasecallsInput},
+          .inputs = {kSignalInput,
+                     optional_file("reads",
+                                   "Its aligned BAM, to serve that file's hard-clipped records")},
           .outputs = {{"index", "signal.index", "Good only for these very files"}},
-          .run = index_run};
+          .run = save_run_index};
 }
 
 }  // namespace ccsflow::nanopore

@@ -1,6 +1,6 @@
 shipped_plugin(nanopore PkgConfig::zstd ZLIB::ZLIB PkgConfig::highway PkgConfig::cbc ${CMAKE_DL_LIBS})
 # Loops are left to the vectoriser, and fused arithmetic would differ between processors.
 set_source_files_properties(nanopore/hmm/banded.cpp nanopore/hmm/events.cpp nanopore/hmm/forward.cpp
-  PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-math-errno")
+  PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
 
 include(nanopore/learning/learning.cmake OPTIONAL)

@@ -5,7 +5,8 @@ namespace ccsflow::nanopore {
 namespace {
 
 std::vector<Stage> all_stages() {
-  std::vector<Stage> stages{call_stage(), index_stage(), train_stage(), simulate_stage()};
+  std::vector<Stage> stages{inspect_stage(), call_stage(), index_stage(), train_stage(),
+                            simulate_stage()};
   for (Stage& stage : learning_stages()) stages.push_back(std::move(stage));
   return stages;
 }

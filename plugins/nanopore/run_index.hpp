@@ -5,12 +5,13 @@
 
 namespace ccsflow::nanopore {
 
-/// Finds a read's signal and its whole basecalls. Stages make this for themselves, or load it so
+/// Finds a read's signal and its whole basecalls. A stage makes this for itself, or loads it so
 /// that the batches of a large run need not each scan the files.
 class RunIndex {
  public:
-  /// From `signals` and the stage's input "reads", or the file `saved` if there is one.
-  RunIndex(const Context& context, SignalSet signals, const std::optional<fs::path>& saved);
+  /// From `signals` and the stage's inputs "reads" and, if it is given, "index".
+  RunIndex(const Context& context, SignalSet signals);
+
   /// Threads may share this one.
   std::optional<Signal> signal(std::string_view read_id) const {
     return signals_.find(signal_places_, read_id);
@@ -18,15 +19,13 @@ class RunIndex {
   /// The bases as sequenced, from the primary record of a read that has several.
   std::optional<std::string> whole_bases(std::string_view read_id);
 
-  void save(const fs::path& path);
-
  private:
-  const ReadIndex& primary_places();
-
   SignalSet signals_;
   ReadIndex signal_places_;
   bio::BamReader reads_;
-  std::optional<ReadIndex> primary_places_;
+  std::optional<ReadIndex> primary_places_;  ///< most runs never need it
 };
+
+void save_run_index(const Context& context);
 
 }  // namespace ccsflow::nanopore

@@ -5,6 +5,7 @@
 
 namespace ccsflow::nanopore {
 
+Stage inspect_stage();
 Stage call_stage();
 Stage index_stage();
 Stage train_stage();

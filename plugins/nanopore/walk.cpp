@@ -36,7 +36,9 @@ Stage walking_stage(Stage stage) {
   stage.parameters.insert(
       stage.parameters.begin(),
       {integer("min_mapq", "20", "Skip alignments of lower mapping quality", "0", "255"),
-       kBatchParameter});
+       kBatchParameter,
+       flag("one_of_many",
+            "The BAM is one of a sample's batches, so it need have no usable read")});
   return stage;
 }
 
@@ -47,7 +49,7 @@ ReadWalk::ReadWalk(const Context& context, PoreTable table)
       reference_(context.input("reference"), context.scratch()),
       fasta_(fai_load3(reference_.indexed_path().c_str(), nullptr, nullptr, 0), &fai_destroy),
       reader_(context.input("reads"), 1, context.text("batch")),
-      index_(context, matching_signal(context, table_), context.optional_input("index")),
+      index_(context, matching_signal(context, table_)),
       tally_(context.input("signal"), table_),
       min_mapq_(context.integer("min_mapq")) {
   if (!fasta_) reject(context.input("reference"), "it cannot be indexed");
@@ -130,7 +132,8 @@ void ReadWalk::count(const Item& item) {
 }
 
 void ReadWalk::finish() const {
-  const bool whole_file = context_.text("batch") == BamReader::kWholeFile;
+  const bool whole_file =
+      context_.text("batch") == BamReader::kWholeFile && !context_.flag("one_of_many");
   tally_.finish(whole_file);
   const std::string skipped = skipped_.summary();
   if (used_ == 0 && whole_file) {

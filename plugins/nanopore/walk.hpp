@@ -11,7 +11,7 @@
 namespace ccsflow::nanopore {
 
 /// Puts what a ReadWalk needs before the stage's own inputs and parameters: signal, reads,
-/// reference, table, base_table, index, min_mapq and batch.
+/// reference, table, base_table, index, min_mapq, batch and one_of_many.
 Stage walking_stage(Stage stage);
 
 /// Takes a stage through its reads with their signal, in bounded memory.

@@ -1,5 +1,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
+#include <iterator>
+#include <sstream>
 
 #include "ccsflow/table.hpp"
 #include "common/record.hpp"
@@ -18,15 +20,18 @@ struct NamedMotif {
 constexpr std::array kNamedMotifs{NamedMotif{"cpg", "CG", "MG"}, NamedMotif{"gpc", "GC", "GM"},
                                   NamedMotif{"dam", "GATC", "GMTC"}};
 
-/// The words of the next line that has any. A comma within a tabbed line stays, so that a decimal
-/// comma is refused and not read as two numbers.
+/// The cells of the next line that has any, or the words of a heading that starts with '#'. A comma
+/// within a tabbed line stays, so that a decimal comma is refused and not read as two numbers.
 std::vector<std::string> next_words(LineReader& lines, const fs::path& file) {
   while (const auto line = lines.next()) {
-    const auto delimiter = std::ranges::find_first_of(kDelimiters.substr(0, 3), *line);
-    const char cut = delimiter == kDelimiters.begin() + 3 || *delimiter == '\t' ? ' ' : *delimiter;
-    auto rows = split_table(*line, cut, file);
+    const auto* delimiter = std::ranges::find_first_of(kDelimiters, *line);
+    auto rows = split_table(*line, delimiter == kDelimiters.end() ? ' ' : *delimiter, file);
     if (rows.size() > 1) lines.reject_line("its lines end in a bare carriage return");
-    if (!rows.empty()) return std::move(rows[0].cells);
+    if (rows.empty()) continue;
+    std::vector<std::string>& cells = rows[0].cells;
+    if (!cells[0].starts_with('#')) return std::move(cells);
+    std::istringstream words(fmt::to_string(fmt::join(cells, " ")));
+    return {std::istream_iterator<std::string>(words), {}};
   }
   return {};
 }
@@ -84,7 +89,12 @@ PoreTable read_pore_table(const fs::path& file) {
   for (std::vector<std::string> words; !(words = next_words(lines, file)).empty();) {
     if (words[0].starts_with('#')) {
       read_heading(words, lines, table);
-    } else if (folded(words[0]) != "kmer") {
+    } else if (folded(words[0]) == "kmer") {
+      if (words.size() < 3 || folded(words[1]) != "level_mean" ||
+          folded(words[2]) != "level_stdv") {
+        lines.reject_line("the columns must start with kmer, level_mean and level_stdv");
+      }
+    } else {
       const std::string kmer = boost::to_upper_copy(words[0]);
       if (rows.empty()) table.k = kmer.size();
       if (kmer.empty() || kmer.size() != table.k || table.k > PoreTable::kLongestKmer ||

@@ -123,11 +123,13 @@ TEST_F(PoreTables, MistakesAreRefusedWithTheirCause) {
     return refusal_of([&] { nanopore::read_pore_table(path("t")); });
   };
   const std::string rest = "C\t2\t1\nG\t3\t1\nT\t4\t1\n";
-  EXPECT_EQ(refusal("kmer,mean,stdv\r\n\r\n\"a\",1,1\r\n" + rest), "");
+  EXPECT_EQ(refusal("kmer,level_mean,level_stdv\r\n\r\n\"a\",1,1\r\n" + rest), "");
   EXPECT_THAT(refusal(rest), HasSubstr("it lacks A"));
   EXPECT_THAT(refusal("A 1 1\nC 1 1\n" + rest), HasSubstr("it has C twice"));
   EXPECT_THAT(refusal("A\t80,5\t1,5\n" + rest), HasSubstr("t:1: expected a k-mer, then"));
   EXPECT_THAT(refusal("A 80,5 1,5\n" + rest), HasSubstr("t:1: expected"));
+  EXPECT_THAT(refusal("A\t\t1\t1\n" + rest), HasSubstr("t:1: expected"));
+  EXPECT_THAT(refusal("kmer level_stdv level_mean\nA 1 1\n" + rest), HasSubstr("the columns must"));
   EXPECT_THAT(refusal("A 1 0\n" + rest), HasSubstr("deviation"));
   EXPECT_THAT(refusal("A nan 1\n" + rest), HasSubstr("t:1"));
   EXPECT_THAT(refusal("#motif CA MA\nA 1 1\n" + rest), HasSubstr("palindrome"));

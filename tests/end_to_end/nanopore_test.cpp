@@ -57,7 +57,7 @@ TEST_F(NanoporeWorkflow, KeepsARealAlignmentAndReportsSkippedReads) {
   EXPECT_EQ(ok("cat out/test/calls/*.tsv | grep -vc ^chromosome"), "19862\n");
   EXPECT_THAT(read("out/test/report.html"), HasSubstr("secondary, duplicate or without bases"));
   EXPECT_LT(
-      std::stod(ok("awk '{ sum += $11 } END { print sum / NR }' out/test/mods_freq/*all.bed")), 15)
+      std::stod(ok("awk '{ sum += $11 } END { print sum / NR }' out/test/mods_freq/*all.bed")), 3)
       << "the sample is unmethylated";
 }
 

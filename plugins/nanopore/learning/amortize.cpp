@@ -75,8 +75,7 @@ class Amortizer {
     for (const std::int64_t layers : given_or("layers", {3, 4, 5, 6})) {
       for (const std::int64_t width : given_or("width", {16, 32, 64, 128})) {
         grid.push_back({layers, width, context_.integer("steps"), context_.number("learning_rate"),
-                        context_.number("dropout"), context_.number("weight_decay"),
-                        context_.text("learn") == "levels", seed_});
+                        context_.number("dropout"), context_.number("weight_decay"), seed_});
       }
     }
     return grid;
@@ -142,12 +141,9 @@ Stage amortize_stage() {
                  optional_file("kmers", "Keep only these modified k-mers, and fill in all others")},
       .parameters = {integer("layers", "0", "Hidden layers; 0 tries 3 to 6", "0", "16"),
                      integer("width", "0", "Units in each; 0 tries 16 to 128", "0", "4096"),
-                     text("learn", "changes",
-                          "What the modification changes, or as in the paper the levels outright",
-                          "changes|levels"),
-                     integer("steps", "500", "Adam's steps for each network", "1"),
+                     integer("steps", "2000", "Adam's steps for each network", "1"),
                      number("learning_rate", "0.005", "Its rate at the start", "0.000001", "0.1"),
-                     number("dropout", "0.1", "After each hidden layer", "0", "0.95"),
+                     number("dropout", "0", "After each hidden layer", "0", "0.95"),
                      number("weight_decay", "0.1", "Decoupled, as in AdamW", "0", "10"),
                      kLearningSeed},
       .outputs = {{"table", "amortized.model", "The table, in nanopolish's format"},

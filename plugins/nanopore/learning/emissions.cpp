@@ -1,65 +1,57 @@
 #include "nanopore/learning/emissions.hpp"
 
 #include <cmath>
-#include <numbers>
-#include <optional>
 #include <random>
 
 namespace ccsflow::nanopore {
 namespace {
 
-/// K-mers as the network takes them, with the levels that its outputs count from.
+/// K-mers as the network takes them. Its outputs count from the level `start`.
 class KmerRows {
  public:
-  KmerRows(const PoreTable& table, const std::vector<Rank>& ranks,
-           const std::optional<Level>& common_start)
-      : ranks_(ranks), all_{std::ssize(ranks)} {
+  KmerRows(const PoreTable& table, const std::vector<Rank>& ranks, const Level& start)
+      : table_(table), ranks_(ranks), start_(start), all_{std::ssize(ranks)} {
     const KmerFeatures features(table);
-    for (const Rank rank : ranks) {
-      features.append(rank, all_.inputs);
-      starts_.push_back(common_start.value_or(table.levels[table.unmodified(rank)]));
-    }
+    for (const Rank rank : ranks) features.append(rank, all_.inputs);
   }
 
   /// Adds `count` of the k-mers to `batch`, drawn with replacement.
-  void draw(const PoreTable& table, std::int64_t count, std::mt19937_64& random,
-            Batch& batch) const {
+  void draw(std::int64_t count, std::mt19937_64& random, Batch& batch) const {
     const std::size_t width = all_.inputs.size() / ranks_.size();
     for (batch.examples += count; count > 0; --count) {
       const std::size_t i = random() % ranks_.size();
-      const Level& level = table.levels[ranks_[i]];
+      const Level& level = table_.levels[ranks_[i]];
       const auto row = std::span(all_.inputs).subspan(i * width, width);
       batch.inputs.insert(batch.inputs.end(), row.begin(), row.end());
-      batch.targets.insert(
-          batch.targets.end(),
-          {level.mean - starts_[i].mean, std::log(level.stdv / starts_[i].stdv), level.stdv});
+      batch.targets.insert(batch.targets.end(), {level.mean - start_.mean,
+                                                 std::log(level.stdv / start_.stdv), level.stdv});
     }
   }
 
   std::vector<Level> predict(const Network& network) const {
     if (ranks_.empty()) return {};
-    const std::vector<float> changes = network.predict(all_);
-    std::vector<Level> levels = starts_;
-    for (std::size_t i = 0; i < levels.size(); ++i) {
-      levels[i].mean += changes[2 * i];
-      levels[i].stdv *= std::exp(changes[2 * i + 1]);
+    const std::vector<float> outputs = network.predict(all_);
+    std::vector<Level> levels;
+    for (std::size_t i = 0; i < outputs.size(); i += 2) {
+      levels.push_back({start_.mean + outputs[i], start_.stdv * std::exp(outputs[i + 1])});
     }
     return levels;
   }
 
-  double mean_kl(const PoreTable& table, const Network& network) const {
+  double mean_kl(const Network& network) const {
     const std::vector<Level> levels = predict(network);
     double sum = 0;
     for (std::size_t i = 0; i < levels.size(); ++i) {
-      sum += symmetrised_kl(levels[i], table.levels[ranks_[i]]);
+      sum += symmetrised_kl(levels[i], table_.levels[ranks_[i]]);
     }
     return sum / static_cast<double>(levels.size());
   }
 
  private:
+  const PoreTable& table_;
   std::vector<Rank> ranks_;
+  Level start_;
   Batch all_;
-  std::vector<Level> starts_;
 };
 
 Level mean_level(const PoreTable& table, const std::vector<Rank>& ranks) {
@@ -112,35 +104,33 @@ EmissionFit fit_emissions(const PoreTable& table, const std::vector<Rank>& train
                           const std::vector<Rank>& validation, const std::vector<Rank>& wanted,
                           const EmissionSettings& settings) {
   constexpr std::int64_t kBatch = 64;
+  constexpr double kDeviationsInRange = 5;
   constexpr std::int64_t kStepsPerCheck = 25;
   const Level typical = mean_level(table, training);
-  const auto start = settings.absolute ? std::optional(typical) : std::nullopt;
-  const KmerRows modified(table, training, start);
-  const KmerRows held(table, validation, start);
-  const KmerRows plain(table, settings.absolute ? unmodified_ranks(table) : std::vector<Rank>(),
-                       start);
+  const KmerRows modified(table, training, typical);
+  const KmerRows plain(table, unmodified_ranks(table), typical);
+  const KmerRows held(table, validation, typical);
   const auto network = make_network(
       {EmissionDesign{static_cast<std::int64_t>(KmerFeatures(table).size()), settings.layers,
-                      settings.width, typical.stdv * (settings.absolute ? 5.0 : 1.0)},
+                      settings.width, typical.stdv * kDeviationsInRange},
        settings.dropout, settings.weight_decay, settings.seed});
   std::mt19937_64 random(settings.seed);
   std::vector<float> best = network->weights();
-  double best_kl = held.mean_kl(table, *network);
+  double best_kl = held.mean_kl(*network);
   for (std::int64_t step = 1; step <= settings.steps; ++step) {
     Batch batch;
-    modified.draw(table, kBatch, random, batch);
-    if (settings.absolute) plain.draw(table, 2 * kBatch, random, batch);
+    modified.draw(kBatch, random, batch);
+    plain.draw(2 * kBatch, random, batch);
     const double done = static_cast<double>(step - 1) / static_cast<double>(settings.steps);
-    network->step(batch, settings.learning_rate * (1 + std::cos(std::numbers::pi * done)) / 2,
-                  random());
+    network->step(batch, annealed(settings.learning_rate, done), random());
     if (step % kStepsPerCheck != 0 && step < settings.steps) continue;
-    if (const double kl = held.mean_kl(table, *network); kl < best_kl) {
+    if (const double kl = held.mean_kl(*network); kl < best_kl) {
       best_kl = kl;
       best = network->weights();
     }
   }
   network->set_weights(best);
-  return {best_kl, KmerRows(table, wanted, start).predict(*network)};
+  return {best_kl, KmerRows(table, wanted, typical).predict(*network)};
 }
 
 }  // namespace ccsflow::nanopore

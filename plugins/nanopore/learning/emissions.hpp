@@ -33,8 +33,6 @@ struct EmissionSettings {
   double learning_rate;
   double dropout;
   double weight_decay;
-  /// Learn levels outright, from the unmodified k-mers too, and not what the modification changes.
-  bool absolute;
   std::uint64_t seed;
 };
 
@@ -43,8 +41,8 @@ struct EmissionFit {
   std::vector<Level> levels{};  ///< of the wanted k-mers
 };
 
-/// Trains one network, and predicts with it as it was when best on `validation`. Of the modified
-/// k-mers' levels it reads only those of `training` and `validation`.
+/// Trains one network on `training` and the unmodified k-mers, and predicts with it as it was when
+/// best on `validation`. It reads no other k-mer's level.
 EmissionFit fit_emissions(const PoreTable& table, const std::vector<Rank>& training,
                           const std::vector<Rank>& validation, const std::vector<Rank>& wanted,
                           const EmissionSettings& settings);

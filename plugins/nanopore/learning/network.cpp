@@ -1,5 +1,9 @@
 #include "nanopore/learning/network.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
 #include "common/private_module.hpp"
 
 namespace ccsflow::nanopore {
@@ -10,6 +14,14 @@ std::unique_ptr<Network> make_network(const NetworkSettings& settings) {
   std::unique_ptr<Network> network(create(settings));
   bio::expect_gpu(network != nullptr);
   return network;
+}
+
+double annealed(double rate, double done) {
+  return rate * (1 + std::cos(std::numbers::pi * done)) / 2;
+}
+
+double log_sigmoid(double logit) {
+  return std::min(logit, 0.0) - std::log1p(std::exp(-std::abs(logit)));
 }
 
 }  // namespace ccsflow::nanopore

@@ -73,6 +73,11 @@ class Network {
 /// Refuses if a GPU is wanted and there is none.
 std::unique_ptr<Network> make_network(const NetworkSettings& settings);
 
+/// A learning rate that falls along a cosine as the share `done` goes from 0 to 1.
+double annealed(double rate, double done);
+/// The log of the probability that a logit stands for.
+double log_sigmoid(double logit);
+
 }  // namespace ccsflow::nanopore
 
 /// Null if a GPU is wanted and there is none.

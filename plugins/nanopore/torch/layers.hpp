@@ -13,7 +13,8 @@ inline std::int64_t inputs_of(const SignalDesign& design) { return design.inputs
 inline at::Tensor outputs(const EmissionDesign& design, Pass& pass, at::Tensor x) {
   constexpr double kLogDeviationScale = 0.3;
   for (std::int64_t layer = 0; layer < design.layers; ++layer) {
-    x = pass.drop(at::relu(pass.dense(x, design.width)));
+    // A level is nearly a smooth function of its letters, which ReLU fits worse from few k-mers.
+    x = pass.drop(at::silu(pass.dense(x, design.width)));
   }
   x = pass.dense(x, 2);
   return at::stack({x.select(1, 0) * design.mean_scale, x.select(1, 1) * kLogDeviationScale}, 1);

@@ -1,0 +1,80 @@
+#include "nanopore/learning/example_choice.hpp"
+
+#include <random>
+#include <set>
+
+#include "nanopore/learning/site_kmers.hpp"
+#include "nanopore/learning/site_windows.hpp"
+
+namespace ccsflow::nanopore {
+namespace {
+
+std::vector<Rank> modified_kmers_in(const std::vector<std::size_t>& indices,
+                                    const Examples& examples, const PoreTable& table) {
+  std::set<Rank> ranks;
+  for (const std::size_t i : indices) {
+    if (examples[i].label == 0) continue;
+    for (const Rank rank : table.ranks(window_context(examples[i].input, table)))
+      ranks.insert(rank);
+  }
+  return {ranks.begin(), ranks.end()};
+}
+
+}  // namespace
+
+ExampleChoice choose_examples(const Context& context, const Examples& examples,
+                              const PoreTable& table) {
+  constexpr std::size_t kMostValidation = 50'000;
+  const float mark = chemistry_mark(table);
+  std::vector<std::size_t> modified;
+  std::vector<std::size_t> plain;
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    if (examples[i].input.back() != mark) {
+      throw Refusal(fmt::format("not all the examples were made with a table like {}, which has {}",
+                                context.input("table").string(), chemistry_of(table)));
+    }
+    (examples[i].label == 0 ? plain : modified).push_back(i);
+  }
+  const auto keep_within = [&](std::vector<std::size_t>& indices, const std::vector<Rank>& kmers) {
+    const SeenKmers seen(table, kmers);
+    std::erase_if(indices, [&](std::size_t i) {
+      return !seen.cover(window_context(examples[i].input, table));
+    });
+  };
+  if (const auto list = context.optional_input("kmers")) {
+    keep_within(modified, read_kmer_list(*list, table));
+  }
+  std::mt19937_64 random(static_cast<std::uint64_t>(context.integer("seed")));
+  std::ranges::shuffle(modified, random);
+  std::ranges::shuffle(plain, random);
+  if (const auto most = static_cast<std::size_t>(context.integer("max_examples")); most > 0) {
+    modified.resize(std::min(modified.size(), most / 2));
+  }
+  // Otherwise the sequence alone gives the label away.
+  if (context.text("negatives") == "matched") {
+    keep_within(plain, modified_kmers_in(modified, examples, table));
+  }
+
+  ExampleChoice choice;
+  const double boundary = context.number("validation") * 0x1p32;
+  for (std::size_t pair = 0; pair < std::min(modified.size(), plain.size()); ++pair) {
+    for (const std::size_t i : {modified[pair], plain[pair]}) {
+      (examples[i].group < boundary ? choice.validation : choice.training).push_back(i);
+    }
+  }
+  choice.validation.resize(std::min(choice.validation.size(), kMostValidation));
+  choice.seen = modified_kmers_in(choice.training, examples, table);
+  if (modified.empty() || plain.empty()) {
+    throw Refusal(
+        fmt::format("both modified and unmodified sites are needed, in the same k-mers, but there "
+                    "are {} and {}",
+                    modified.size(), plain.size()));
+  }
+  if (choice.seen.empty() || choice.validation.empty()) {
+    throw Refusal(
+        "the examples come from too few reads to hold back this share; change --validation");
+  }
+  return choice;
+}
+
+}  // namespace ccsflow::nanopore

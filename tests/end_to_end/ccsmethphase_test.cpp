@@ -55,6 +55,7 @@ TEST_F(Ccsmethphase, CallsFromKinetics) {
     ASSERT_NEAR(calls.at({row[0], std::stoi(row[1])}), std::stoi(row[2]), 1);
   }
   EXPECT_GT(table("ccsmethphase_results/demo/mods_freq/*aggregate.hp1.bed").size(), 100);
+  ok(R"(grep -qF 'Calling 5mC\t2\twith one strand' ccsmethphase_results/demo/report.html)");
 }
 
 TEST_F(Ccsmethphase, ASamplesFilesMergeAndSplittingChangesNothing) {

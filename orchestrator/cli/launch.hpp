@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/request.hpp"
-#include "execute/one_off.hpp"
+#include "execute/checks.hpp"
 #include "report/crate.hpp"
 #include "report/display.hpp"
 #include "store/cache.hpp"

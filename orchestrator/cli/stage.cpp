@@ -1,3 +1,4 @@
+#include "catalog/catalog.hpp"
 #include "cli/commands.hpp"
 #include "execute/job_builder.hpp"
 #include "execute/one_off.hpp"

@@ -1,6 +1,5 @@
 #include "execute/one_off.hpp"
 
-#include "execute/job_builder.hpp"
 #include "execute/local_executor.hpp"
 
 namespace ccsflow {
@@ -32,57 +31,6 @@ std::vector<Record> run_jobs(const std::vector<Job>& jobs, const fs::path& paren
     observer.update(snapshot);
   }
   return records;
-}
-
-void Checks::answer(Expander& expander, Problems& problems) {
-  const TaskGraph& graph = expander.graph();
-  for (const Step& step : expander.workflow().steps) {
-    if (!step.is_check || !expander.can_expand(step)) continue;
-    const TaskId first = graph.task_count();
-    problems.attempt([&] { expander.expand(step); });
-
-    std::vector<Job> jobs;
-    Strings new_questions;
-    std::map<TaskId, std::string> questions;
-    for (TaskId id = first; id < graph.task_count(); ++id) {
-      const Task& task = graph.task(id);
-      if (task.kind != Task::Kind::kReal) continue;
-      Job job;
-      problems.attempt(
-          [&] { job = stage_job(*step.stage, task.stage_parameters(), catalog_.tools); });
-      if (job.name.empty()) break;  // a tool is missing
-      FieldDigest question;
-      question.add(job.name);
-      for (const auto& [name, value] : job.parameters) question.add(value);
-      for (const auto& [name, list] : task.inputs) {
-        for (const Member& member : graph.list(list).members) {
-          question.add(name).add(job.inputs[name].emplace_back(member.name));
-        }
-      }
-      if (!answers_.try_emplace(questions[id] = question.finish()).second) continue;
-      jobs.push_back(std::move(job));
-      new_questions.push_back(questions[id]);
-    }
-
-    if (!jobs.empty()) {
-      Observer quiet;
-      const std::vector<Record> records = run_jobs(jobs, TemporaryFolder().path(), quiet);
-      for (std::size_t i = 0; i < records.size(); ++i) {
-        for (const std::string& note : records[i].notes) observer_.note(note);
-        answers_[new_questions[i]] = records[i];
-      }
-    }
-    for (const auto& [id, question] : questions) {
-      const Record& record = answers_[question];
-      if (record.outcome == Outcome::kSucceeded) {
-        expander.set_facts(id, record.metrics);
-        continue;
-      }
-      problems.add(record.outcome == Outcome::kRefused
-                       ? record.message
-                       : fmt::format("check {} failed: {}", graph.task(id).name, record.message));
-    }
-  }
 }
 
 }  // namespace ccsflow

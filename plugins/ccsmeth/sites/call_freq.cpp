@@ -158,8 +158,9 @@ void call_freq(const Context& context) {
     }
   }
   if (used == 0 && reads.shard().is_all()) {
-    reject(reads.path(), "no aligned read has usable 5mC calls ({})",
-           skipped.summary().empty() ? "none is aligned" : skipped.summary());
+    reject(
+        reads.path(), "no aligned read has usable 5mC calls ({})",
+        skipped.summary().empty() ? "none is aligned, or has a call at a CpG" : skipped.summary());
   }
   sets_out.close();
   context.metric("sites", tracks[0].close());

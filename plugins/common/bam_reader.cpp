@@ -1,14 +1,12 @@
-#include "common/bam.hpp"
-
 #include <htslib/bgzf.h>
 #include <htslib/faidx.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/split.hpp>
 #include <cinttypes>
 
-namespace ccsflow::bio {
+#include "common/bam.hpp"
 
+namespace ccsflow::bio {
 namespace {
 
 std::string& cram_reference() {
@@ -36,51 +34,6 @@ bool index_fits(const fs::path& path, const hts_idx_t* index) {
 }  // namespace
 
 void set_cram_reference(const fs::path& fasta) { cram_reference() = fasta; }
-
-std::vector<std::string> header_lines(const Header& header, std::string_view type) {
-  const char* text = sam_hdr_str(header.get());
-  std::vector<std::string> lines;
-  boost::split(lines, std::string_view(text ? text : ""), [](char c) { return c == '\n'; });
-  std::erase_if(
-      lines, [type](const std::string& line) { return line.empty() || !line.starts_with(type); });
-  return lines;
-}
-
-std::string header_field(std::string_view line, std::string_view key) {
-  const std::size_t start = line.find(fmt::format("\t{}:", key));
-  if (start == line.npos) return "";
-  line.remove_prefix(start + key.size() + 2);
-  return std::string(line.substr(0, line.find('\t')));
-}
-
-std::string with_header_field(const std::string& line, std::string_view key,
-                              const std::string& value) {
-  const std::string label = fmt::format("\t{}:", key);
-  const std::size_t start = std::min(line.find(label), line.size());
-  return line.substr(0, start) + label + value +
-         line.substr(std::min(line.find('\t', start + 1), line.size()));
-}
-
-bool holds_subreads(const Header& header) {
-  return std::ranges::any_of(header_lines(header, "@RG"), [](const std::string& group) {
-    return header_field(group, "DS").find("READTYPE=SUBREAD") != std::string::npos;
-  });
-}
-
-Header parse_header(const std::string& text) {
-  Header header(sam_hdr_parse(text.size(), text.c_str()));
-  if (!header) throw Refusal("a BAM header is malformed");
-  return header;
-}
-
-void add_program(const Header& header, const char* stage, const std::string& description) {
-  const std::string name = std::string("ccsflow.") + stage;
-  const std::string id = sam_hdr_pg_id(header.get(), name.c_str());
-  if (sam_hdr_add_line(header.get(), "PG", "ID", id.c_str(), "PN", "ccsflow", "DS",
-                       description.c_str(), nullptr) != 0) {
-    throw Refusal("a BAM header is malformed");
-  }
-}
 
 BamReader::BamReader(fs::path path, int threads, const std::string& batch)
     : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
@@ -179,36 +132,6 @@ bool BamReader::next(bam1_t& read) {
 Record BamReader::next() {
   Record read = new_record();
   return next(*read) ? std::move(read) : nullptr;
-}
-
-BamWriter::BamWriter(fs::path path, Header header, Purpose purpose, int threads)
-    : path_(std::move(path)),
-      threads_(threads),
-      header_(std::move(header)),
-      file_(hts_open(path_.c_str(), purpose == Purpose::kResult ? "wb4" : "wb1")) {
-  check_write(file_ != nullptr, path_);
-  if (threads > 1) hts_set_threads(file_.get(), threads);
-  check_write(sam_hdr_write(file_.get(), header_.get()) == 0, path_);
-  if (purpose == Purpose::kIntermediate) return;
-  bool huge = false;
-  for (int contig = 0; contig < sam_hdr_nref(header_.get()); ++contig) {
-    huge = huge || sam_hdr_tid2len(header_.get(), contig) >= kLongestClassicIndex;
-  }
-  index_path_ = path_.string() + (huge ? ".csi" : ".bai");
-}
-
-void BamWriter::write(const bam1_t& read) {
-  check_write(sam_write1(file_.get(), header_.get(), &read) >= 0, path_);
-}
-
-void BamWriter::close() {
-  check_write(hts_close(file_.release()) == 0, path_);
-  if (index_path_.empty()) return;
-  // An index that htslib 1.16 makes while its threads write depends on their timing.
-  const int shift = index_path_.ends_with(".csi") ? kCsiShift : 0;
-  check_write(
-      sam_index_build3(path_.c_str(), index_path_.c_str(), shift, threads_ > 1 ? threads_ : 0) == 0,
-      index_path_);
 }
 
 }  // namespace ccsflow::bio

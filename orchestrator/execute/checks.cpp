@@ -1,0 +1,76 @@
+#include "execute/checks.hpp"
+
+#include "execute/job_builder.hpp"
+#include "execute/one_off.hpp"
+
+namespace ccsflow {
+namespace {
+
+std::string question_of(const Job& job) {
+  FieldDigest question;
+  question.add(job.name);
+  for (const auto& [name, value] : job.parameters) question.add(value);
+  for (const auto& [name, paths] : job.inputs) {
+    for (const std::string& path : paths) question.add(name).add(path);
+  }
+  return question.finish();
+}
+
+Job check_job(const Task& task, const TaskGraph& graph, Tools& tools) {
+  Job job = stage_job(*task.step->stage, task.stage_parameters(), tools);
+  for (const auto& [name, list] : task.inputs) {
+    for (const Member& member : graph.list(list).members) job.inputs[name].push_back(member.name);
+  }
+  return job;
+}
+
+}  // namespace
+
+std::vector<Record> Checks::ask(const std::vector<Job>& jobs) {
+  std::vector<Job> fresh;
+  for (const Job& job : jobs) {
+    if (answers_.try_emplace(question_of(job)).second) fresh.push_back(job);
+  }
+  if (!fresh.empty()) {
+    Observer quiet;
+    const std::vector<Record> records = run_jobs(fresh, TemporaryFolder().path(), quiet);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      for (const std::string& note : records[i].notes) observer_.note(note);
+      answers_[question_of(fresh[i])] = records[i];
+    }
+  }
+  std::vector<Record> records;
+  for (const Job& job : jobs) records.push_back(answers_.at(question_of(job)));
+  return records;
+}
+
+void Checks::answer(Expander& expander, Problems& problems) {
+  const TaskGraph& graph = expander.graph();
+  for (const Step& step : expander.workflow().steps) {
+    if (!step.is_check || !expander.can_expand(step)) continue;
+    const TaskId first = graph.task_count();
+    std::vector<TaskId> tasks;
+    std::vector<Job> jobs;
+    problems.attempt([&] {
+      expander.expand(step);
+      for (TaskId id = first; id < graph.task_count(); ++id) {
+        if (graph.task(id).kind != Task::Kind::kReal) continue;
+        jobs.push_back(check_job(graph.task(id), graph, catalog_.tools));
+        tasks.push_back(id);
+      }
+    });
+    const std::vector<Record> records = ask(jobs);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      const Record& record = records[i];
+      if (record.outcome == Outcome::kSucceeded) {
+        expander.set_facts(tasks[i], record.metrics);
+      } else if (record.outcome == Outcome::kRefused) {
+        problems.add(record.message);
+      } else {
+        problems.add(fmt::format("check {} failed: {}", graph.task(tasks[i]).name, record.message));
+      }
+    }
+  }
+}
+
+}  // namespace ccsflow

@@ -1,0 +1,132 @@
+#include "workflow/step_parser.hpp"
+
+#include <algorithm>
+
+#include "workflow/toml_values.hpp"
+
+namespace ccsflow {
+namespace {
+
+Condition condition_of(const Toml& table) {
+  const Toml* when = table.find("when");
+  return when ? parse_condition(when->text(), when->place) : Condition{};
+}
+
+Binding parse_binding(const Toml& item) {
+  if (item.is_table()) item.allow_only({"value", "when"});
+  return {item.name, template_of(item.is_table() ? item.at("value") : item), condition_of(item)};
+}
+
+std::vector<Binding> parse_bindings(const Toml& step, const char* key) {
+  std::vector<Binding> bindings;
+  for (const Toml& entry : step.entries(key)) {
+    expect_identifier(entry);
+    for (const Toml* item : entry.items()) bindings.push_back(parse_binding(*item));
+  }
+  return bindings;
+}
+
+/// For a setting that depends on parameters alone.
+std::string first_that_applies(const Toml& entry, const Workflow& workflow) {
+  for (const Toml* item : entry.items()) {
+    const Binding binding = parse_binding(*item);
+    const auto look_up = [&](const Reference& name) {
+      return workflow.fill({{{name.text, {name}}}, item->place});
+    };
+    if (binding.when.holds(look_up) == true) return workflow.fill(binding.value);
+  }
+  entry.place.refuse("none of the values of '{}' applies", entry.name);
+}
+
+StringMap parse_shell_outputs(const Toml& step) {
+  StringMap outputs;
+  for (const Toml& entry : step.entries("out")) {
+    expect_identifier(entry);
+    const fs::path file = absolute_from({}, entry.text());
+    if (file.empty() || file.is_absolute() || entry.text().starts_with("..") ||
+        file.native().starts_with('.') || !template_of(entry).references().empty()) {
+      entry.place.refuse(
+          "output '{}' must be a fixed name inside the task's folder that does not "
+          "start with a dot; 'publish' gives results their final names",
+          entry.name);
+    }
+    for (const auto& [other, path] : outputs) {
+      if (is_within(file, path) || is_within(path, file)) {
+        entry.place.refuse("outputs '{}' and '{}' overlap", other, entry.name);
+      }
+    }
+    outputs[entry.name] = file;
+  }
+  return outputs;
+}
+
+void parse_policies(const Toml& node, const Workflow& workflow, Step& step) {
+  static const Strings policies = {"continue", "finish", "terminate", "ignore"};
+  for (const Toml& entry : node.children) {
+    const auto text = [&] { return first_that_applies(entry, workflow); };
+    const auto count = [&](double least) {
+      constexpr double kMost = 1e6;
+      return std::stoi(typed(entry, text(),
+                             {.name = "", .type = "integer", .minimum = least, .maximum = kMost}));
+    };
+    const auto amount = [&](auto parse) {
+      return entry.place.blame(entry.name, [&, value = text()] { return parse(value); });
+    };
+    if (entry.name == "cpus") step.resources.cpus = count(1);
+    if (entry.name == "memory") step.resources.memory = amount(parse_memory);
+    if (entry.name == "time") step.resources.time = amount(parse_duration);
+    if (entry.name == "gpu") step.gpu = typed(entry, text(), of_type("boolean")) == "true";
+    if (entry.name == "retries") {
+      step.retries = count(0);
+      step.retry_any_failure = true;
+    }
+    if (entry.name == "on_error") {
+      const std::string policy = typed(entry, text(), {.name = "", .choices = policies});
+      step.on_error =
+          static_cast<FailurePolicy>(std::ranges::find(policies, policy) - policies.begin());
+    }
+  }
+}
+
+}  // namespace
+
+Step parse_step(const Toml& node, bool is_check, const Workflow& workflow, Plugins& plugins) {
+  expect_identifier(node);
+  Strings keys = {"each", "when", "in", "uses", "with"};
+  if (!is_check) {
+    keys.insert(keys.end(), {"run", "out", "tools", "publish", "cpus", "memory", "time", "gpu",
+                             "retries", "on_error"});
+  }
+  node.allow_only(keys);
+  if (!node.find("uses") == !node.find("run")) {
+    node.place.refuse("'{}' needs either 'uses' (a plugin's stage) or 'run' (a script)", node.name);
+  }
+  for (const Toml& entry : node.children) {
+    if (node.find("uses") ? contains({"out", "tools"}, entry.name) : entry.name == "with") {
+      entry.place.refuse("'{}' does not go with '{}'", entry.name,
+                         node.find("uses") ? "uses" : "run");
+    }
+  }
+  Step step{.name = node.name,
+            .place = node.place,
+            .is_check = is_check,
+            .shell_outputs = parse_shell_outputs(node),
+            .tools = node.texts("tools"),
+            .each = node.texts("each"),
+            .when = condition_of(node),
+            .inputs = parse_bindings(node, "in"),
+            .parameters = parse_bindings(node, "with"),
+            .publish = parse_bindings(node, "publish")};
+  if (const Toml* uses = node.find("uses")) {
+    step.uses = template_of(*uses);
+    const std::string name = workflow.fill(step.uses);
+    step.stage = uses->place.blame("uses", [&] { return &plugins.stage(name); });
+    step.tools = step.stage->tools;
+  } else {
+    step.run = template_of(node.at("run"));
+  }
+  parse_policies(node, workflow, step);
+  return step;
+}
+
+}  // namespace ccsflow

@@ -64,7 +64,7 @@ std::vector<double> chance_statistics(const PhaseSets& sets, const RegionRules& 
   for (const auto& [name, set] : sets) {
     segments.push_back({"", name, set.sites(labels.emplace_back(set.shuffled_labels(random)))});
   }
-  const WaldTest wald(std::move(segments), span, 1);
+  const WaldTest wald(std::move(segments), span, 1, tabulated_dispersion);
   std::vector<double> statistics;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const PhasedReads& set = sets.at(wald.segments()[i].phase_set);

@@ -2,6 +2,7 @@
 
 #include "common/bedmethyl.hpp"
 #include "common/dmr_tables.hpp"
+#include "dmr/dispersion.hpp"
 
 namespace ccsflow::dmr {
 
@@ -9,8 +10,11 @@ namespace ccsflow::dmr {
 /// the means that it shrinks towards are those of the whole genome.
 class WaldTest {
  public:
+  using Estimator = decltype(&estimate_dispersion);
+
   /// Drops the sites that have too few calls around them, and fits the rest.
-  WaldTest(std::vector<bio::Segment> segments, std::uint32_t span, int threads);
+  WaldTest(std::vector<bio::Segment> segments, std::uint32_t span, int threads,
+           Estimator estimator = estimate_dispersion);
 
   const std::vector<bio::Segment>& segments() const { return segments_; }
   /// One entry for each site of the segment, with `fdr` left unset.
@@ -23,7 +27,7 @@ class WaldTest {
     double mean_level = 0;
   };
 
-  void fit(std::size_t group, int threads);
+  void fit(std::size_t group, int threads, Estimator estimator);
   void add_group(std::size_t segment, std::size_t group, std::vector<bio::SiteTest>& tests) const;
 
   std::vector<bio::Segment> segments_;

@@ -31,7 +31,9 @@ std::optional<SiteRow> SiteRows::parse(std::size_t columns) const {
     return SiteRow{fields_[0], *position, *total, *percent / 100, fields_[3]};
   };
   if (columns == fields_.size()) {
-    return row(start > 0U && fields_[5] == "-" ? *start - 1 : start, whole(9), 10);
+    auto own = row(start > 0U && fields_[5] == "-" ? *start - 1 : start, whole(9), 10);
+    if (own) own->maybe_g = fields_[5] == ".";
+    return own;
   }
   if (formats_ == Formats::kBedMethyl || columns < 6) return std::nullopt;
   if (fields_[4] == "Total" || fields_[4].starts_with("hap")) return row(start, whole(5), 3);
@@ -44,6 +46,7 @@ std::optional<SiteRow> SiteRows::parse(std::size_t columns) const {
   if (!counted || counted->total == 0) return counted;
   const double level = static_cast<double>(*methylated) / counted->total;
   if (std::abs(std::exchange(counted->level, level) - level) > 0.01) return std::nullopt;
+  counted->maybe_g = true;
   return counted;
 }
 

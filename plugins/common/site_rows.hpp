@@ -8,11 +8,11 @@ namespace ccsflow::bio {
 
 struct SiteRow {
   std::string_view contig;
-  /// 0-based: that of the CpG's C if the row gives its strand, and otherwise of its C or G.
-  std::uint32_t position;
+  std::uint32_t position;  ///< 0-based, of the CpG's C on the forward strand
   std::uint32_t total;
   double level;
   std::string_view name{};
+  bool maybe_g = false;  ///< the row has no strand, so its position may be the G's
 };
 
 /// Reads the rows of a file of 5mC frequencies that have any coverage.

@@ -16,7 +16,7 @@ float rounded_level(double level) { return static_cast<float>(std::round(level *
 void join_strands(std::vector<Frequency>& sites, std::string_view bases) {
   const auto is_cpg = [&](std::size_t c) { return c < bases.size() && bases.substr(c, 2) == "CG"; };
   for (Frequency& site : sites) {
-    if (site.position > 0 && is_cpg(site.position - 1)) --site.position;
+    if (site.maybe_g && site.position > 0 && is_cpg(site.position - 1)) --site.position;
   }
   std::erase_if(sites, [&](const Frequency& site) { return !is_cpg(site.position); });
   if (!std::ranges::is_sorted(sites, {}, &Frequency::position)) {
@@ -24,7 +24,7 @@ void join_strands(std::vector<Frequency>& sites, std::string_view bases) {
   }
   std::vector<Frequency> joined;
   for (auto site = sites.begin(); site != sites.end();) {
-    Frequency sum{site->position, 0, 0};
+    Frequency sum{site->position, 0, false, 0};
     double methylated = 0;
     for (; site != sites.end() && site->position == sum.position; ++site) {
       sum.total += site->total;
@@ -52,7 +52,8 @@ Frequencies::Frequencies(const fs::path& file, const Reference& reference) {
       if (contig != written.end()) contig->second.shrink_to_fit();
       contig = written.try_emplace(std::string(without_chr(row->contig))).first;
     }
-    contig->second.push_back({row->position, row->total, static_cast<float>(row->level)});
+    contig->second.push_back(
+        {row->position, row->total, row->maybe_g, static_cast<float>(row->level)});
   }
   double before = 0;
   double after = 0;

@@ -6,7 +6,8 @@ namespace ccsflow::evaluate {
 
 struct Frequency {
   std::uint32_t position;
-  std::uint32_t total;
+  std::uint32_t total : 31;
+  bool maybe_g : 1;
   float level;
 };
 

@@ -43,7 +43,7 @@ void evaluate_sites(const Context& context) {
       for (const Frequency& own : calls.on(contig)) {
         while (other != others.end() && other->position < own.position) ++other;
         if (other == others.end()) break;
-        if (other->position != own.position || std::min(own.total, other->total) < least) continue;
+        if (other->position != own.position || own.total < least || other->total < least) continue;
         pairs.push_back({own.level, other->level});
         members.push_back(static_cast<std::uint32_t>(strata.at(contig, own.position).to_ulong()));
       }

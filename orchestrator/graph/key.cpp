@@ -18,7 +18,8 @@ std::string describe_change(const StringMap& before, const StringMap& after) {
       changes.push_back(name + " is new");
     } else if (old->second != value) {
       const bool readable =
-          name.starts_with("parameter ") || name.starts_with("tool ") || name == "stage";
+          (name.starts_with("parameter ") || name.starts_with("tool ") || name == "stage") &&
+          (old->second + value).find('\n') == std::string::npos;
       changes.push_back(readable ? fmt::format("{} changed from {} to {}", name, old->second, value)
                                  : name + " changed");
     }

@@ -65,7 +65,8 @@ std::vector<std::pair<double, std::string>> ticks_of(const Axis& axis, const Sca
   const auto last = static_cast<std::int64_t>(std::floor(scale.high / step + 1e-9));
   for (auto i = static_cast<std::int64_t>(std::ceil(scale.low / step - 1e-9)); i <= last; ++i) {
     const double value = static_cast<double>(i) * step;
-    ticks.emplace_back(value, step >= 1e5   ? fmt::format("{:g}M", value / 1e6)
+    ticks.emplace_back(value, i == 0        ? "0"
+                              : step >= 1e5 ? fmt::format("{:g}M", value / 1e6)
                               : step >= 1e3 ? fmt::format("{:g}k", value / 1e3)
                                             : fmt::format("{:g}", value));
   }

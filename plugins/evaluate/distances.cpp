@@ -27,7 +27,12 @@ void write_distances(TextWriter& out, const char* name, const std::vector<Interv
 }
 
 void distances(const Context& context) {
-  const std::vector<Interval> own = read_intervals(context.input("dmrs"));
+  // A sample may have several rows in a sheet, which all name its regions.
+  const std::vector<fs::path> listed = context.inputs("dmrs");
+  if (std::ranges::count(listed, listed.at(0)) != std::ssize(listed)) {
+    reject(listed[0], "its sample also has another file of regions");
+  }
+  const std::vector<Interval> own = read_intervals(listed[0]);
   const std::vector<Interval> other = read_intervals(context.input("other"));
   TextWriter out(context.output("distances"));
   out.write("set\tregions\toverlapping\twithin_1kb\twithin_10kb\twithin_100kb\n");
@@ -41,7 +46,7 @@ void distances(const Context& context) {
 Stage distances_stage() {
   return {.name = "distances",
           .help = "Give the share of each set's regions that lie near one of the other set",
-          .inputs = {file("dmrs", "BED or a callDMR table"), file("other", "The same")},
+          .inputs = {files("dmrs", "BED or a callDMR table"), file("other", "The same")},
           .outputs = {{"distances", "dmr_distances.tsv", "A row for each set"}},
           .run = distances};
 }

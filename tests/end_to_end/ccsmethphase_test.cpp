@@ -23,7 +23,7 @@ class Ccsmethphase : public Sandbox {
               0.8 * (19'950 - 17'519));
     const Strings interval = table(results + "/demo/imprinting/G.S.imprinting.tsv").at(1);
     EXPECT_EQ(interval[3], "SNURF");
-    EXPECT_NEAR(std::stod(interval.back()), 0.49, 0.05);
+    EXPECT_NEAR(std::stod(interval.at(12)), 0.49, 0.05);
     EXPECT_EQ(region.back(), interval[5]) << "both carry their phase set";
   }
 };

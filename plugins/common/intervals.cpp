@@ -1,5 +1,6 @@
 #include "common/intervals.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "common/typed_text.hpp"
@@ -33,6 +34,16 @@ std::optional<Layout> heading_layout(const TableLine& line) {
              : std::optional(layout);
 }
 
+/// R writes 1e+05 and pandas 100000.0, both exactly. A spreadsheet's 1.25E+08 has lost digits.
+std::optional<std::int64_t> parse_coordinate(const std::string& text) {
+  const auto value = parse_number<double>(text);
+  if (!value || !(std::abs(*value) < 1e15) || *value != std::round(*value)) return std::nullopt;
+  const auto whole = static_cast<std::int64_t>(*value);
+  const bool rounded = text.find('E') <= std::to_string(whole).size();
+  const bool with_thousands = text.ends_with(".000");
+  return rounded || with_thousands ? std::nullopt : std::optional(whole);
+}
+
 std::optional<Interval> parse_interval(const TableLine& line, const Layout& layout) {
   const auto cell = [&](std::size_t column) {
     std::string text =
@@ -41,8 +52,8 @@ std::optional<Interval> parse_interval(const TableLine& line, const Layout& layo
         text, [](char c) { return c == '\t' || c == '\n' || c == '\r'; }, ' ');
     return text;
   };
-  const auto start = parse_number<std::int64_t>(cell(layout.start));
-  const auto end = parse_number<std::int64_t>(cell(layout.end));
+  const auto start = parse_coordinate(cell(layout.start));
+  const auto end = parse_coordinate(cell(layout.end));
   if (!start || !end) return std::nullopt;
   std::set<std::string> studies;
   for (const TableLine& names : split_table(cell(layout.studies), ',', "a list of studies")) {

@@ -93,7 +93,8 @@ TEST_F(Imprinting, LabelsAPhaseSetUnlessItsIntervalsConflict) {
 TEST_F(Imprinting, ReadsBedAndThePublishedTables) {
   add(0, 1, 1, 1, 5);
   for (const char* regions :
-       {"track name=x\n1 10 90 A\n", "chrom,start,end,name\r\nchr1,10,90,A\r\n",
+       {"track name=x\n1 10 90 A\n", "chr1\t1e+01\t90.0\tA\n",
+        "chrom,start,end,name\r\nchr1,10,90,A\r\n",
         "A title\nChromosome\tStart\tEnd\tMethylated_allele\tName\nchr1\t11\t90\tMaternal\tA\n"}) {
     EXPECT_EQ(report(regions, "2-4,7"), "10 90 A 8\n") << regions;
   }
@@ -111,8 +112,10 @@ TEST_F(Imprinting, PicksTheListByGenomeAndRefusesOneThatCannotMatch) {
     EXPECT_THAT(fails(2, choose + " --regions other.bed"),
                 HasSubstr("other.bed: none of its intervals is on a contig"));
   }
-  write("bad.bed", "chr1\t1\t2\nchr1\t1,000\t2,000\n");
-  EXPECT_THAT(fails(2, choose + " --regions bad.bed"), HasSubstr("bad.bed:2:"));
+  for (const std::string end : {"2,000", "2.000", "1.25E+08"}) {
+    write("bad.bed", "chr1\t1\t2\nchr1\t1\t" + end + "\n");
+    EXPECT_THAT(fails(2, choose + " --regions bad.bed"), HasSubstr("bad.bed:2:"));
+  }
   // A sparse file, with an index that fits it.
   const std::string genome = R"(printf '>%-4s\n' $n > ref.fa; truncate -s $((l + 5)) ref.fa
     echo A >> ref.fa; printf "$n\t$l\t6\t$l\t$((l + 1))\n" > ref.fa.fai)";

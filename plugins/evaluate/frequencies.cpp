@@ -74,6 +74,12 @@ Frequencies::Frequencies(const fs::path& file, const Reference& reference) {
   }
 }
 
+Frequencies Frequencies::truth_of(const Context& context, const Reference& reference) {
+  Frequencies truth(context.input("truth"), reference);
+  if (truth.contigs_.empty()) reject(context.input("truth"), "it holds no sites with coverage");
+  return truth;
+}
+
 std::span<const Frequency> Frequencies::on(const std::string& contig) const {
   const auto found = contigs_.find(contig);
   return found == contigs_.end() ? std::span<const Frequency>() : found->second;

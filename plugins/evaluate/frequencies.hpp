@@ -17,6 +17,9 @@ class Frequencies {
   /// Refuses a file whose calls mostly lie elsewhere, as those for another genome do.
   Frequencies(const bio::fs::path& file, const bio::Reference& reference);
 
+  /// The same for a stage's "truth", which must also have sites.
+  static Frequencies truth_of(const Context& context, const bio::Reference& reference);
+
   /// In order of position. `contig` is the reference's name for it.
   std::span<const Frequency> on(const std::string& contig) const;
 

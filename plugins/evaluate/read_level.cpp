@@ -34,7 +34,7 @@ class ReadEvaluation {
   explicit ReadEvaluation(const Context& context)
       : context_(context),
         walk_(context),
-        truth_(context.input("truth"), walk_.reference()),
+        truth_(Frequencies::truth_of(context, walk_.reference())),
         strata_(context),
         totals_(strata_.names().size()) {
     std::map<std::string, bool> seen;

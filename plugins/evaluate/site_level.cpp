@@ -34,7 +34,7 @@ void evaluate_sites(const Context& context) {
   Pairs pairs;
   std::vector<std::uint32_t> members;
   {
-    const Frequencies truth(context.input("truth"), reference);
+    const Frequencies truth = Frequencies::truth_of(context, reference);
     const Frequencies calls(context.input("calls"), reference);
     for (int i = 0; i < reference.contig_count(); ++i) {
       const std::string contig = reference.contig_name(i);

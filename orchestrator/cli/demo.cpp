@@ -23,6 +23,8 @@ int run_demo(const Command& command, const Strings& words) {
   if (status == kExitSuccess) {
     fmt::print("\n{}",
                try_read_file(folder / (real ? "agreement.txt" : "recovered.txt")).value_or(""));
+    fmt::print("\nThe report is {}\n",
+               (folder / arguments.one("dsname").value_or("demo") / "report.html").string());
   }
   return status;
 }

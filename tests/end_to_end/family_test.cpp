@@ -69,17 +69,15 @@ TEST_F(Family, ASimulatedTrioIsLabelledByImprintingAndByPedigree) {
 TEST_F(Family, Hg002IsLabelledFromHisFathersReads) {
   REQUIRE_DATA();
   write("pair.ped", "A HG002 HG003 HG004 1 0\n");
-  ok("in=(--reference $DATA/hifi/chr20/ref.fa); for who in reads:HG002 father:HG003; do "
-     "name=${who#*:};"
-     "ccsflow stage minimap2.align --reads $DATA/hifi/chr20/${who%:*}.bam ${in[@]} --sample $name "
-     "--outdir $name;"
-     "ccsflow stage snv.call --reads $name/aligned.bam ${in[@]} --sample $name --outdir $name; "
-     "done;"
-     "ccsflow stage phase.phase --reads HG002/aligned.bam --vcf HG002/variants.vcf.gz ${in[@]};"
-     "ccsflow stage imprinting.inherit --pedigree pair.ped --vcf phased.vcf.gz --reads "
-     "HG003/aligned.bam ${in[@]};"
-     "ccsflow stage imprinting.origin --votes inheritance.tsv --sample HG002");
-  fmt::print("{}", read("parent_of_origin.tsv"));
+  write(
+      "sheet.csv",
+      fmt::format(
+          "Group_ID,Sample_ID,Type,Path\nG,HG002,hifi,{0}/reads.bam\nG,HG003,hifi,{0}/father.bam\n",
+          data("hifi/chr20").string()));
+  ok("ccsflow run ccsmethphase --input sheet.csv --genome $DATA/hifi/chr20/ref.fa --realign "
+     "--pedigree pair.ped --run_call_mods false --run_call_freq false --outdir out;"
+     "ln -s out/test/vcf/*/G.HG002.*phased.vcf.gz phased.vcf.gz; ln -s "
+     "out/test/imprinting/G.HG002.parent_of_origin.tsv parent_of_origin.tsv");
   // Wherever the father's own calls have a base twice, it must be on the haplotype labelled his.
   const auto sites = bio::read_het_sites(path("phased.vcf.gz")).begin()->second;
   std::map<std::int64_t, std::string> labels;
@@ -87,7 +85,7 @@ TEST_F(Family, Hg002IsLabelledFromHisFathersReads) {
     labels[std::stoi(set[3])] = set[4];
   int checked = 0;
   for (const Strings& row : parse_table(ok("bcftools query -i 'GT=\"AA\" && FILTER=\"PASS\"' -f "
-                                           "'%POS0\t%ALT\n' HG003/variants.vcf.gz"))) {
+                                           "'%POS0\t%ALT\n' out/test/vcf/*/G.HG003.snv.vcf.gz"))) {
     const auto site = std::ranges::find(sites, std::stoi(row[0]), &bio::HetSite::position);
     if (site == sites.end() || !site->phase_set) continue;
     EXPECT_EQ(labels[*site->phase_set], site->bases[0] == row[1][0] ? "paternal" : "maternal");

@@ -70,6 +70,7 @@ const char* choose_route(const Context& context, const fs::path& bam, const Surv
     reject(bam, "its type is given as {}, but it holds {}", context.text("type"),
            found.subreads ? "subreads" : "no subreads");
   }
+  if (policy == "false" && context.flag("variants_only")) return "keep";
   const bool has_kinetics = found.with_kinetics > 0 || found.subreads;
   if (!has_kinetics && found.with_calls == 0) {
     reject(bam,
@@ -135,7 +136,8 @@ Stage inspect_stage() {
                  optional_file("model", "The read-level checkpoint, if it is not the default")},
       .parameters = {text("type", "hifi", "What the reads are said to be", "hifi|ccs|subreads"),
                      text("call_mods", "auto", "Always call, never call, or decide",
-                          "auto|true|false")},
+                          "auto|true|false"),
+                     flag("variants_only", "Reads that are not called may lack calls")},
       .run = inspect};
 }
 

@@ -1,11 +1,11 @@
 # Imputation and k-mer selection on the real R9.4 CpG table, the real controls and E. coli.
-# PARTS chooses among kl, auc, selection and experiment.
+# PARTS chooses among imputation, selection and experiment.
 # shellcheck source=tests/benchmarks/common.bash
 source "$(dirname "$0")/common.bash"
 
 table=$DATA/assets/r9.4_450bps.cpg.6mer.template.model
 genome=$DATA/nanopore/ecoli-ref/NC_000913.3.fa.gz
-wanted() { [[ " ${PARTS:-kl auc selection experiment} " == *" $1 "* ]]; }
+wanted() { [[ " ${PARTS:-imputation selection experiment} " == *" $1 "* ]]; }
 
 # draw PERCENT SEED: that share of the trained modified k-mers, at random, into kept.txt.
 draw() {
@@ -15,7 +15,7 @@ draw() {
 }
 
 amortize() {
-  measure ccsflow stage nanopore.amortize --table "$table" --kmers kept.txt --threads 1 "$@"
+  measure ccsflow stage nanopore.amortize --table "$table" --kmers kept.txt
   echo "$(grep 'hidden KL' log | xargs); $cpu CPU s"
 }
 
@@ -39,27 +39,21 @@ compare() {
   echo "$1: $(amortize); AUC $(auc unfilled.model) without, $(auc amortized.model) with"
 }
 
-if wanted kl; then
-  for seed in 1 2 3 4 5; do
-    draw 10 $seed
-    echo "10% at random, draw $seed: $(amortize)"
-  done
-fi
-
-if wanted auc; then
-  for percent in 5 10 30 100; do
-    draw $percent 1
-    compare "$percent% at random"
+if wanted imputation; then
+  for trial in '10 1' '10 2' '10 3' '5 1' '30 1' '100 1'; do
+    read -r percent seed <<< "$trial"
+    draw "$percent" "$seed"
+    compare "$percent% at random, draw $seed"
   done
 fi
 
 if wanted selection; then
-  for percent in 5 10 30; do
+  for percent in 30 5 10; do
     measure ccsflow stage nanopore.select --reference "$genome" --percent $percent
     echo "$(paste -sd ';' selection.tsv | tr '\t' ' '); $cpu CPU s"
-    cp kmers.txt kept.txt
-    compare "$percent% selected"
   done
+  cp kmers.txt kept.txt
+  compare '10% selected'
 fi
 
 if wanted experiment; then

@@ -20,11 +20,26 @@ std::vector<Rank> modified_kmers_in(const std::vector<std::size_t>& indices,
   return {ranks.begin(), ranks.end()};
 }
 
+/// Whole groups are held back, and at least one.
+ExampleChoice hold_back(const std::vector<std::size_t>& indices, const Examples& examples,
+                        double share) {
+  constexpr double kMostValidation = 50'000;
+  std::vector<std::uint32_t> groups;
+  for (const std::size_t i : indices) groups.push_back(examples[i].group);
+  const double wanted = std::min(kMostValidation, share * static_cast<double>(groups.size() - 1));
+  const auto last = groups.begin() + static_cast<std::ptrdiff_t>(wanted);
+  std::ranges::nth_element(groups, last);
+  ExampleChoice choice;
+  for (const std::size_t i : indices) {
+    (examples[i].group <= *last ? choice.validation : choice.training).push_back(i);
+  }
+  return choice;
+}
+
 }  // namespace
 
 ExampleChoice choose_examples(const Context& context, const Examples& examples,
                               const PoreTable& table) {
-  constexpr std::size_t kMostValidation = 50'000;
   const float mark = chemistry_mark(table);
   std::vector<std::size_t> modified;
   std::vector<std::size_t> plain;
@@ -55,24 +70,21 @@ ExampleChoice choose_examples(const Context& context, const Examples& examples,
     keep_within(plain, modified_kmers_in(modified, examples, table));
   }
 
-  ExampleChoice choice;
-  const double boundary = context.number("validation") * 0x1p32;
-  for (std::size_t pair = 0; pair < std::min(modified.size(), plain.size()); ++pair) {
-    for (const std::size_t i : {modified[pair], plain[pair]}) {
-      (examples[i].group < boundary ? choice.validation : choice.training).push_back(i);
-    }
-  }
-  choice.validation.resize(std::min(choice.validation.size(), kMostValidation));
-  choice.seen = modified_kmers_in(choice.training, examples, table);
   if (modified.empty() || plain.empty()) {
     throw Refusal(
         fmt::format("both modified and unmodified sites are needed, in the same k-mers, but there "
                     "are {} and {}",
                     modified.size(), plain.size()));
   }
-  if (choice.seen.empty() || choice.validation.empty()) {
+  std::vector<std::size_t> balanced;
+  for (std::size_t pair = 0; pair < std::min(modified.size(), plain.size()); ++pair) {
+    balanced.insert(balanced.end(), {modified[pair], plain[pair]});
+  }
+  ExampleChoice choice = hold_back(balanced, examples, context.number("validation"));
+  choice.seen = modified_kmers_in(choice.training, examples, table);
+  if (choice.seen.empty()) {
     throw Refusal(
-        "the examples come from too few reads to hold back this share; change --validation");
+        "the examples come from too few reads or regions to hold back this share of them");
   }
   return choice;
 }

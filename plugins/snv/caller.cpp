@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "snv/strand_errors.hpp"
-
 namespace ccsflow::snv {
 namespace {
 
@@ -50,12 +48,13 @@ void ContigCaller::add(bio::Record record) {
     return;
   }
   if (record->core.pos >= called_to_ + kWindow) call_before(record->core.pos);
-  find_mismatches(reads_.emplace_back(std::move(record)));
+  Read& read = reads_.emplace_back(std::move(record));
+  find_mismatches(read);
+  if (platform_ == Platform::kNanopore) read.errors = measure_errors(read, bases_);
 }
 
-void ContigCaller::find_mismatches(Read& read) {
+void ContigCaller::find_mismatches(const bio::AlignedRead& read) {
   constexpr hts_pos_t kStride = 15;
-  const std::size_t earlier = mismatches_.size();
   const std::uint8_t* packed = bam_get_seq(&read.record());
   for (const bio::Block& block : read.blocks()) {
     const hts_pos_t length =
@@ -73,8 +72,6 @@ void ContigCaller::find_mismatches(Read& read) {
       }
     }
   }
-  read.mismatch_rate = static_cast<double>(mismatches_.size() - earlier) /
-                       static_cast<double>(read.end() - read.start() + 1);
 }
 
 void ContigCaller::call_before(hts_pos_t limit) {
@@ -119,8 +116,9 @@ void ContigCaller::call_site(hts_pos_t position, const std::array<int, 16>& coun
     seen.quality = std::min<int>(seen.quality, read.record().core.qual);
     observations.push_back(seen);
     ++depths[static_cast<std::size_t>(seen.allele)];
+    mismatch_rates += read.errors.mismatch_rate;
+    if (seen.quality < read.errors.least_quality) continue;
     ++by_strand.at(bam_is_rev(&read.record()) ? 1 : 0)[static_cast<std::size_t>(seen.allele)];
-    mismatch_rates += read.mismatch_rate;
   }
   const auto observed = static_cast<double>(observations.size());
   Genotype genotype = platform_ == Platform::kNanopore

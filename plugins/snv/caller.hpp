@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "snv/genotype.hpp"
+#include "snv/strand_errors.hpp"
 
 namespace ccsflow::snv {
 
@@ -30,10 +30,10 @@ class ContigCaller {
  private:
   struct Read : bio::AlignedRead {
     using AlignedRead::AlignedRead;
-    double mismatch_rate = 0;
+    ReadErrors errors;
   };
 
-  void find_mismatches(Read& read);
+  void find_mismatches(const bio::AlignedRead& read);
   void call_before(hts_pos_t limit);
   void call_site(hts_pos_t position, const std::array<int, 16>& counts);
 

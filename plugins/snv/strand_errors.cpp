@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace ccsflow::snv {
 namespace {
@@ -21,6 +22,31 @@ double beta_binomial(int hits, int misses, double a, double b) {
 }
 
 }  // namespace
+
+ReadErrors measure_errors(const bio::AlignedRead& read, std::string_view contig) {
+  constexpr std::size_t kGoodQuality = 10;
+  const std::uint8_t* bases = bam_get_seq(&read.record());
+  const std::uint8_t* qualities = bam_get_qual(&read.record());
+  std::array<std::int64_t, kGoodQuality + 1> counts{};
+  std::array<std::int64_t, kGoodQuality + 1> mismatches{};
+  for (const bio::Block& block : read.blocks()) {
+    const hts_pos_t length =
+        std::min<hts_pos_t>(block.length, std::ssize(contig) - block.reference);
+    for (hts_pos_t i = 0; i < length; ++i) {
+      const std::size_t quality = std::min<std::size_t>(qualities[block.query + i], kGoodQuality);
+      const char own = contig[static_cast<std::size_t>(block.reference + i)];
+      ++counts[quality];
+      mismatches[quality] += seq_nt16_str[bam_seqi(bases, block.query + i)] == own ? 0 : 1;
+    }
+  }
+  const std::int64_t total = std::reduce(counts.begin(), counts.end());
+  std::size_t least = 0;
+  std::int64_t dropped = 0;
+  while (least < kGoodQuality && 4 * (dropped + counts[least]) <= total) dropped += counts[least++];
+  return {static_cast<int>(least),
+          static_cast<double>(std::reduce(mismatches.begin() + least, mismatches.end())) /
+              static_cast<double>(total - dropped + 1)};
+}
 
 Genotype genotype_by_strand(const StrandDepths& depths, double mismatch_rate) {
   const double rate = std::clamp(mismatch_rate, kLeastRate, kGreatestRate);

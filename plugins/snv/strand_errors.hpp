@@ -6,6 +6,16 @@
 
 namespace ccsflow::snv {
 
+/// Which bases of a read to count, and how often those differ from the reference.
+struct ReadErrors {
+  int least_quality = 0;
+  double mismatch_rate = 0;
+};
+
+/// Leaves out bases under Q10, but at most a quarter of them, since early basecallers rate nearly
+/// all that low.
+ReadErrors measure_errors(const bio::AlignedRead& read, std::string_view contig);
+
 /// How many reads show each allele, on the forward strand and on the reverse.
 using StrandDepths = std::array<std::vector<int>, 2>;
 

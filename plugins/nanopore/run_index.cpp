@@ -4,7 +4,7 @@ namespace ccsflow::nanopore {
 namespace {
 
 std::string heading_for(const SignalSet& signals) {
-  return fmt::format("ccsflow signal index 1 {} {}", signals.files().size(), signals.bytes());
+  return fmt::format("ccsflow signal index 1 {}", fmt::join(signals.starts(), " "));
 }
 
 /// Reads on from where `reads` stands.

@@ -10,8 +10,9 @@ using namespace nanopore;
 std::vector<std::string> seeds() {
   std::string pairs = "#kit\tr9.4_450bps\n#alphabet\tgpc\nkmer\tlevel_mean\tlevel_stdv\n";
   for (const char first : std::string_view("ACGMT")) {
-    for (const char second : std::string_view("ACGMT"))
+    for (const char second : std::string_view("ACGMT")) {
       pairs += std::string{first, second} + "\t80\t2\n";
+    }
   }
   return {pairs + "\fGM\nMA\n", "A 1 1 1 1\r\nC 2 1\r\nG 3 1\r\nT 4 1\r\n",
           "#motif,GATC,GMTC\n\"a\",1e2,.5\nc,1,1\ng,1,1\nm,1,1\nt,1,1\n\f#kept\nm\n"};

@@ -120,7 +120,7 @@ std::vector<EventRange> banded_viterbi(std::span<const float> events,
   last[kBandCells / 2] = kLogTrim;
 
   double base = 0;  // taken off all scores, to keep their precision along a long read
-  double best = kImpossible;
+  double best = std::numeric_limits<double>::lowest();
   int last_event = -1;
   for (int band = 2; band < std::ssize(traces); ++band) {
     const bool lost = last[0] == kImpossible && last[kBandCells - 1] == kImpossible;

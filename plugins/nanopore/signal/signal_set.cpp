@@ -30,7 +30,7 @@ SignalSet::SignalSet(const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) {
     for (const fs::path& file : fs::is_directory(path) ? signal_files_in(path) : std::set{path}) {
       files_.emplace_back(file);
-      starts_.push_back(bytes() + fs::file_size(file));
+      starts_.push_back(starts_.back() + fs::file_size(file));
     }
   }
 }

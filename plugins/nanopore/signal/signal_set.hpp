@@ -12,7 +12,8 @@ class SignalSet {
   explicit SignalSet(const std::vector<fs::path>& paths);
 
   const std::vector<SignalFile>& files() const { return files_; }
-  std::uint64_t bytes() const { return starts_.back(); }
+  /// Where each file starts, and the last ends.
+  const std::vector<std::uint64_t>& starts() const { return starts_; }
 
   /// Refuses a read that is there twice.
   ReadIndex make_index(int threads) const;

@@ -27,11 +27,13 @@ class NanoporeLearning : public Sandbox {
 };
 
 TEST_F(NanoporeLearning, TheNetworkCallsFreshReadsOfBothStrands) {
-  simulate();
-  ok(train_ +
-     "--epochs 8; ccsflow stage nanopore.simulate --reads molecules.bam --seed 2;"
-     "ccsflow stage nanopore.call_network --model network.ckpt" +
-     reads_);
+  // Controls at half the noise, so that a few seconds of training suffice.
+  const std::string sequence = "ccsflow stage nanopore.simulate --reads molecules.bam --noise 0.5";
+  ok("ccsflow stage nanopore.molecules --length 10000 --coverage 8; for state in all none; do " +
+     sequence + " --methylation $state --seed ${#state}; ccsflow stage nanopore.examples" + reads_ +
+     "--methylation $state; mv examples.bin $state.bin; done; mv all.bin examples.bin");
+  ok(train_ + "--examples none.bin --epochs 8;" + sequence +
+     "; ccsflow stage nanopore.call_network --model network.ckpt" + reads_);
   const Calls truth = calls_by_htslib(path("basecalls.bam"));
   std::array<double, 2> right{};
   std::array<double, 2> all{};
@@ -44,8 +46,8 @@ TEST_F(NanoporeLearning, TheNetworkCallsFreshReadsOfBothStrands) {
     }
   }
   EXPECT_GT(all[0] + all[1], 0.95 * static_cast<double>(truth.size()));
-  EXPECT_GT(right[0] / all[0], 0.68);
-  EXPECT_GT(right[1] / all[1], 0.68);
+  EXPECT_GT(right[0] / all[0], 0.78);
+  EXPECT_GT(right[1] / all[1], 0.78);
 }
 
 TEST_F(NanoporeLearning, TheCombinedCallerUsesTheNetworkOnlyWhereItSawTheKmers) {

@@ -51,6 +51,9 @@ class SignalTraining {
     context_.metric("validation examples", choice_.validation.size());
     context_.metric("validation accuracy", decimal(best_score_.accuracy));
     context_.metric("k-mers seen", choice_.seen.size());
+    context_.note(
+        fmt::format("right on {:.1f}% of {} held-back examples, where chance gives about half",
+                    100 * best_score_.accuracy, choice_.validation.size()));
     write_signal_model(context_.output("model"), {design_, choice_.seen, std::move(best_)}, table_);
   }
 

@@ -14,8 +14,8 @@ std::vector<Rank> modified_kmers_in(const std::vector<std::size_t>& indices,
   std::set<Rank> ranks;
   for (const std::size_t i : indices) {
     if (examples[i].label == 0) continue;
-    for (const Rank rank : table.ranks(window_context(examples[i].input, table)))
-      ranks.insert(rank);
+    const std::vector<Rank> own = table.ranks(window_context(examples[i].input, table));
+    ranks.insert(own.begin(), own.end());
   }
   return {ranks.begin(), ranks.end()};
 }

@@ -32,8 +32,9 @@ void draw_molecules(const Context& context) {
   for (char& base : genome) base = "ACGT"[random() % 4];
   TextWriter fasta(context.output("reference"));
   fasta.write(">simulated\n");
-  for (std::size_t at = 0; at < genome.size(); at += kLine)
+  for (std::size_t at = 0; at < genome.size(); at += kLine) {
     fasta.print("{}\n", genome.substr(at, kLine));
+  }
   fasta.close();
 
   BamWriter out(context.output("reads"),

@@ -15,7 +15,7 @@ namespace {
 
 using namespace bio;
 
-constexpr std::uint8_t kEvenOdds = 128;
+constexpr std::uint8_t kCalledModified = 128;
 
 struct TestSite {
   std::string context;
@@ -57,7 +57,7 @@ class TestSites {
     read_cpg_calls(read, labels);
     const std::vector<Block> blocks = blocks_of(read);
     for (const auto [position, label] : labels) {
-      TestSite site{context_at(read, blocks, position), label >= kEvenOdds};
+      TestSite site{context_at(read, blocks, position), label >= kCalledModified};
       std::size_t found = 0;
       for (const ModificationCalls& own : calls) {
         const auto call = std::ranges::lower_bound(own, position, {}, &ModificationCall::position);
@@ -142,7 +142,7 @@ void score_callers(const Context& context) {
       double right = 0;
       for (const TestSite* site : members) {
         ++counts[site->likelihoods.at(caller)].at(site->modified ? 1 : 0);
-        right += (site->likelihoods.at(caller) >= kEvenOdds) == site->modified ? 1 : 0;
+        right += (site->likelihoods.at(caller) >= kCalledModified) == site->modified ? 1 : 0;
       }
       out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", context.number("percent"), context.integer("fold"),
                 subset, kCallers.at(caller), members.size(),

@@ -25,8 +25,9 @@ class NanoporeSelect : public Sandbox {
       for (std::size_t at = 5; at + 5 < marked.size(); ++at) {
         if (marked[at] != 'M') continue;
         auto& kmers = sites.emplace_back();
-        for (std::size_t first = at - 5; first <= at; ++first)
+        for (std::size_t first = at - 5; first <= at; ++first) {
           kmers.insert(marked.substr(first, 6));
+        }
       }
     }
     return sites;

@@ -114,7 +114,10 @@ void plot_callers(const Context& context) {
     plot.title = title;
     for (std::size_t caller = 0; caller < kCallers.size(); ++caller) {
       const auto& by_percent = scores[{subset, kCallers.at(caller)}];
-      add_caller(by_percent, percents, caller, plot);
+      // Within a subset the combined caller is one of the others, and would hide it.
+      if (subset == std::string_view("all") || caller + 1 < kCallers.size()) {
+        add_caller(by_percent, percents, caller, plot);
+      }
       for (const auto& [percent, folds] : by_percent) {
         table.print("{}\t{}\t{}\t{}\t{:.0f}\t{}\t{}\t{}\n", subset, kCallers.at(caller), percent,
                     folds.sites.size(), fold_mean(folds.sites), decimal(fold_mean(folds.accuracy)),

@@ -47,7 +47,7 @@ CallState parse_groups(const bam1_t& read, std::vector<Group>& groups) {
     if (mode < 3 || (text[1] != '+' && text[1] != '-')) return CallState::kMalformed;
     Group group{text.substr(0, 2), text.substr(2, mode - 2), text.substr(mode, skips - mode),
                 text.substr(skips)};
-    if (std::isdigit(static_cast<unsigned char>(group.codes[0])) == 0) {
+    if (group.codes.find_first_not_of("0123456789") != std::string_view::npos) {
       group.stride = group.codes.size();
     }
     const std::size_t count =

@@ -43,6 +43,7 @@ TEST_F(Modifications, TagsThatDoNotFitAreNotUsed) {
   EXPECT_EQ(state("MM:Z:C+m?,2;\tML:B:C,200\tMN:i:9", "5H"), CallState::kPresent);
   EXPECT_EQ(state("MM:Z:C+m?,4;\tML:B:C,200"), CallState::kMalformed);
   EXPECT_EQ(state("MM:Z:C+m?,0,1;\tML:B:C,200"), CallState::kMalformed);
+  EXPECT_EQ(state("MM:Z:C+8m?,0;\tML:B:C,200"), CallState::kMalformed);
   EXPECT_EQ(state("MM:Z:A+a?,0;\tML:B:C,200"), CallState::kAbsent);
   EXPECT_EQ(state("MM:Z:A+a,0;C+m?,2;\tML:B:C,9,9,200"), CallState::kMalformed);
   EXPECT_EQ(state("MM:Z:C+m?,2;A+a,0;\tML:B:C,200,9,9"), CallState::kPresent);

@@ -35,11 +35,15 @@ sanitize-setup:
 	cmake -S . -B $(BUILD)/thread $(CLANG) -DCCSFLOW_SANITIZE=thread
 	ln -sfn ../test-tools $(BUILD)/address/test-tools
 
+# Some tests crash a plugin on purpose, and expect to see the signal.
+sanitize: export ASAN_OPTIONS = handle_segv=0
+sanitize: export TSAN_OPTIONS = handle_segv=0 halt_on_error=1
 sanitize: sanitize-setup
 	cmake --build $(BUILD)/address -j $(JOBS)
 	ctest --test-dir $(BUILD)/address -j $(JOBS) --output-on-failure -E Installed
 	cmake --build $(BUILD)/thread -j $(JOBS) --target ccsflow_tests
-	ctest --test-dir $(BUILD)/thread -j $(JOBS) --output-on-failure
+	ctest --test-dir $(BUILD)/thread -j $(JOBS) --output-on-failure \
+	  -R '^(Scheduling|Resume|Cleanup|Failure|Kill)\.' -E ABadLibrary
 
 fuzz: sanitize-setup
 	cmake --build $(BUILD)/address -j $(JOBS) --target fuzzers

@@ -38,7 +38,9 @@ ccsflow_place(ccsflow bin)
 # One starts for every task, so it loads no shared library that it can do without.
 add_executable(ccsflow-worker worker/main.cpp)
 target_link_libraries(ccsflow-worker PRIVATE ccsflow_worker fmt::fmt-header-only)
-target_link_options(ccsflow-worker PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+if(NOT CCSFLOW_SANITIZE) # plugins must see the sanitizer's runtime, which this would hide
+  target_link_options(ccsflow-worker PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+endif()
 ccsflow_place(ccsflow-worker libexec/ccsflow)
 
 add_executable(ccsflow-download catalog/download_main.cpp)

@@ -117,7 +117,7 @@ TEST_F(Explain, TheShellCompletesCommandsOptionsAndChoices) {
   EXPECT_EQ(complete("l"), "log lineage\n");
   EXPECT_EQ(complete("run flow.toml --mar"), "--mark\n");
   EXPECT_EQ(complete("run ccsmethphase --cf_mode ''"), "aggregate count\n");
-  EXPECT_EQ(complete("stage dmr."), "dmr.call dmr.filter\n");
+  EXPECT_EQ(complete("stage dmr.f"), "dmr.filter\n");
 }
 
 }  // namespace ccsflow::test

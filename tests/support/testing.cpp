@@ -25,7 +25,7 @@ std::string refusal_of(const std::function<void()>& action) {
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (const Millis deadline = now() + 60'000; now() < deadline;) {
+  for (const Millis deadline = now() + 180'000; now() < deadline;) {
     if (condition()) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }

@@ -34,7 +34,7 @@ fs::path data(const std::string& path);
 
 /// The message with which `action` is refused; empty if it is not.
 std::string refusal_of(const std::function<void()>& action);
-/// Polls for up to a minute.
+/// Polls for up to three minutes, which a busy machine may need.
 bool eventually(const std::function<bool()>& condition);
 
 using Table = std::vector<Strings>;

@@ -27,8 +27,9 @@ void PhasedReads::close() {
     }
   }
   for (std::size_t i = 0; i < called.size(); ++i) {
-    if (called[i])
+    if (called[i]) {
       positions_.push_back(static_cast<std::uint32_t>(first) + static_cast<std::uint32_t>(i));
+    }
   }
   for (Part& part : parts_) {
     auto site = std::ranges::lower_bound(positions_, std::max<std::int64_t>(part.start, 0));

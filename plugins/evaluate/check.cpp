@@ -14,8 +14,9 @@ using namespace bio;
 void check(const Context& context) {
   constexpr int kEnoughRows = 1000;
   const auto truth = context.optional_input("truth");
-  if (!truth)
+  if (!truth) {
     throw Refusal("--eval_methcall needs --bs_bedmethyl, the frequencies to compare with");
+  }
   SiteRows rows(*truth, SiteRows::Formats::kAny);
   int count = 0;
   while (count < kEnoughRows && rows.next()) ++count;

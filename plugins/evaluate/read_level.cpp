@@ -123,8 +123,9 @@ class ReadEvaluation {
       if (cpg->position != call.position) continue;
       ++cpg->depths.at(read.haplotype);
       for (std::size_t stratum = 0; cpg->truth >= 0 && stratum < totals_.size(); ++stratum) {
-        if (cpg->strata[stratum])
+        if (cpg->strata[stratum]) {
           ++totals_[stratum].calls[call.likelihood][cpg->truth == 1 ? 1 : 0];
+        }
       }
     }
   }

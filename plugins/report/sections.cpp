@@ -36,8 +36,9 @@ void add_violin(Plot& plot, std::size_t place, std::vector<double> values) {
   }
   Series outline{"", {}, Style::kArea, place};
   for (const double side : {-0.4, 0.4}) {
-    for (const auto& [density, y] : densities)
+    for (const auto& [density, y] : densities) {
       outline.points.push_back({x + side * density / peak, y});
+    }
     std::ranges::reverse(densities);
   }
   const double low = quantile(values, 0.25);

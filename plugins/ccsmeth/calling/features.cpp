@@ -1,5 +1,6 @@
 #include "ccsmeth/calling/features.hpp"
 
+#include <boost/endian/conversion.hpp>
 #include <cmath>
 
 namespace ccsflow::ccsmeth {
@@ -42,7 +43,8 @@ class Kinetics {
 
  private:
   std::uint16_t frames(std::ptrdiff_t position) const {
-    return coded_ ? kFrames[values_[position]] : le_to_u16(values_ + 2 * position);
+    return coded_ ? kFrames[values_[position]]
+                  : boost::endian::load_little_u16(values_ + 2 * position);
   }
 
   const std::uint8_t* values_;

@@ -9,10 +9,9 @@ std::vector<std::string> seeds() {
 }
 
 void parse(std::string_view bytes) {
-  constexpr const char* kValue = "$(`'\" \n";
   const Template parsed = parse_template(bytes, {});
   if (bytes.find("{{") == bytes.npos && parsed.source() != bytes) std::abort();
-  render_script(parsed, [](const Reference&) { return Strings{kValue, "plain"}; });
+  render_script(parsed, [](const Reference&) { return Strings{"$(`'\" \n", "plain"}; });
 }
 
 }  // namespace ccsflow::fuzz

@@ -34,7 +34,7 @@ class FakeExecutor final : public Executor {
     running_.push_back(task);
     most_at_once = std::max(most_at_once, running_.size());
   }
-  std::vector<Report> wait(Millis /*timeout*/) override {
+  std::vector<ccsflow::Report> wait(Millis /*timeout*/) override {
     std::swap(running_[random_() % running_.size()], running_.back());
     const Submission task = running_.back();
     running_.pop_back();

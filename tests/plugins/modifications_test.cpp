@@ -93,8 +93,9 @@ TEST_F(Modifications, TheSpecificationsVectorsAreReadAndSurviveCalling) {
       std::map<int, int> wanted;
       for (int i = 0; i < last; ++i) {
         const std::string& top = first[i][0];
-        if (top.starts_with("Cm") && first[i + 1][0][0] == 'G')
+        if (top.starts_with("Cm") && first[i + 1][0][0] == 'G') {
           wanted[i] = std::stoi(top.substr(2));
+        }
       }
       first += last + 1;
       read_cpg_calls(*read, calls);

@@ -9,7 +9,7 @@ SampleReads::SampleReads(const fs::path& path, const std::string& batch, const s
   std::vector<std::string> groups = header_lines(reader_.header(), "@RG");
   if (groups.empty()) {
     added_group_ = "00000001";  // PacBio's tools read an ID as eight hexadecimal digits
-    groups.push_back("@RG\tID:" + added_group_ );
+    groups.push_back("@RG\tID:" + added_group_);
   }
   for (const std::string& line : groups) {
     header_text_ += (sample.empty() ? line : with_header_field(line, "SM", sample)) + "\n";

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/genome_scan.hpp"
 #include "common/interfaces.hpp"
 #include "common/parallel.hpp"
 #include "common/reference.hpp"
@@ -62,6 +63,16 @@ void call(const Context& context) {
   write_region_table(context.output("dmr"), wald.segments(), std::move(regions));
 }
 
+/// In a genome with Roman numerals, as yeast has, X is the tenth autosome.
+bool x_is_a_numeral(const Context& context) {
+  bool found = false;
+  if (!context.optional_input("reference")) return found;
+  scan_genome(context, [&](const std::string& name, std::int64_t) {
+    return !(found = without_chr(name) == "IX");
+  });
+  return found;
+}
+
 void filter(const Context& context) {
   LineReader lines(context.input("dmr"));
   if (!lines.next().value_or("").starts_with("chr\tstart\tend")) {
@@ -70,19 +81,26 @@ void filter(const Context& context) {
   const double cutoff = context.number("min_difference");
   TextWriter out(context.output("bed"));
   std::array<std::string_view, 8> fields;
+  const bool keeps_x = x_is_a_numeral(context);
   std::uint64_t kept = 0;
+  std::uint64_t not_autosomal = 0;
   while (const auto line = lines.next()) {
     const bool whole = split_fields(*line, fields) == fields.size();
     const auto last = parse_number<std::int64_t>(fields[2]);
     const auto difference = parse_number<double>(fields[7]);
     if (!whole || !last || !difference) lines.reject_line("this is not a row of a callDMR table");
-    if (std::abs(*difference) <= cutoff || is_sex_or_mitochondrial(fields[0])) continue;
+    if (std::abs(*difference) <= cutoff) continue;
+    if (is_sex_or_mitochondrial(fields[0]) && !(keeps_x && without_chr(fields[0]) == "X")) {
+      ++not_autosomal;
+      continue;
+    }
     out.print("{}\t{}\t{}\t{}\n", fields[0], fields[1], *last + 1,
               line->substr(static_cast<std::size_t>(fields[3].data() - line->data())));
     ++kept;
   }
   out.close();
   context.metric("regions", kept);
+  context.metric("left out on X, Y and M", not_autosomal);
 }
 
 }  // namespace
@@ -94,7 +112,8 @@ CCSFLOW_PLUGIN(
     calibrate_stage(),
     Stage{.name = "filter",
           .help = "Keep the autosomal regions with a large difference, as BED",
-          .inputs = {file("dmr", "A callDMR table")},
+          .inputs = {file("dmr", "A callDMR table"),
+                     optional_file("reference", "The genome, to tell if X is a numeral")},
           .parameters = {number("min_difference", "0.2", "The difference must be above this", "0",
                                 "1")},
           .outputs = {{"bed", "callDMR.autosomes_cf{min_difference}.bed",

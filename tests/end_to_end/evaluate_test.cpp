@@ -33,8 +33,9 @@ class Evaluate : public Sandbox {
       const bool reverse = bam_is_rev(read.get());
       for (const auto& [call, likelihood] : calls_by_htslib(*read)) {
         const auto found = places.find(reverse ? read->core.l_qseq - 1 - call.second : call.second);
-        if (found != places.end())
+        if (found != places.end()) {
           text += fmt::format("{}\t{}\n", found->second - (reverse ? 1 : 0), likelihood);
+        }
       }
     }
     write("calls.tsv", text);
@@ -100,8 +101,7 @@ TEST_F(Evaluate, EveryFormatOfTheTruthGivesTheSameFigures) {
   const std::string expected = sites("truth.bed");
   for (
       const char* program :
-      {"{ print $1, $2 + 1, $2 + 1, $11, $11 / 10, 10 - $11 / 10; print $1, $2 + 2, $2 + 2, $11, "
-       "$11 / 10, 10 - $11 / 10 }",
+      {"{ for (i = 1; i < 3; i++) print $1, $2 + i, $2 + i, $11, $11 / 10, 10 - $11 / 10 }",
        "{ print $1, $2, $2 + 1, $11, $11 / 5, 20 - $11 / 5 }",
        "{ print $1, $2 + 1, $2 + 2, $11, $11 / 5, 20 - $11 / 5 }",
        R"(NR == 1 { print "##pb-cpg-tools" } { print $1, $2, $3, $11 ".0", "Total", 20, 1, 19, 5 })",
@@ -132,8 +132,9 @@ TEST_F(Evaluate, TheWorkflowSubsamplesAndMeasuresDistances) {
      "--eval_dmrs $d/expected/dss_callDMR.txt --cf_mode count --eval_repeats 2 --outdir out");
   const Table rows = table("out/test/evaluation/G.S.site_level.tsv | tail -n +2");
   ASSERT_EQ(rows.size(), 5);
-  for (std::size_t i = 1; i < rows.size(); ++i)
+  for (std::size_t i = 1; i < rows.size(); ++i) {
     EXPECT_GT(std::stod(rows[i][4]), std::stod(rows[i - 1][4]));
+  }
   EXPECT_THAT(rows.back(), ElementsAre("genome", "count", "23.6", ::testing::_, "1.0000", "1.0000",
                                        "1.0000", "0.0000"));
   EXPECT_THAT(table("out/test/evaluation/G.S.dmr_distances.tsv").at(1),

@@ -81,8 +81,9 @@ TEST_F(Family, Hg002IsLabelledFromHisFathersReads) {
   // Wherever the father's own calls have a base twice, it must be on the haplotype labelled his.
   const auto sites = bio::read_het_sites(path("phased.vcf.gz")).begin()->second;
   std::map<std::int64_t, std::string> labels;
-  for (const Strings& set : table("parent_of_origin.tsv | tail -n +2"))
+  for (const Strings& set : table("parent_of_origin.tsv | tail -n +2")) {
     labels[std::stoi(set[3])] = set[4];
+  }
   int checked = 0;
   for (const Strings& row : parse_table(ok("bcftools query -i 'GT=\"AA\" && FILTER=\"PASS\"' -f "
                                            "'%POS0\t%ALT\n' out/test/vcf/*/G.HG003.snv.vcf.gz"))) {

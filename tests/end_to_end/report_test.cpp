@@ -2,7 +2,7 @@
 
 namespace ccsflow::test {
 
-class Report : public Sandbox {
+class ResultsPage : public Sandbox {
  protected:
   void SetUp() override {
     REQUIRE_DATA();
@@ -27,7 +27,7 @@ class Report : public Sandbox {
   }
 };
 
-TEST_F(Report, ShowsSnurfAndKeepsUsersTextAsText) {
+TEST_F(ResultsPage, ShowsSnurfAndKeepsUsersTextAsText) {
   unaligned_sample("snurf");
   ok("sed 's#PWAR5#</script><img src=x onerror=document.title=1>#' $DATA/hifi/snurf/imprinted.tsv "
      "> regions.tsv;"
@@ -52,7 +52,7 @@ TEST_F(Report, ShowsSnurfAndKeepsUsersTextAsText) {
             "0,true,true,1");
 }
 
-TEST_F(Report, StaysSmallAndSortsWithManyRegionsAndSamples) {
+TEST_F(ResultsPage, StaysSmallAndSortsWithManyRegionsAndSamples) {
   std::string dmrs =
       "chrom\tstart\tend\tcpgs\thp1_methylation\thp2_methylation\tdifference\tphase_set\thp1_"
       "reads\thp2_reads\tp\tq\n";
@@ -61,8 +61,9 @@ TEST_F(Report, StaysSmallAndSortsWithManyRegionsAndSamples) {
     dmrs += fmt::format(
         "chr11_1230001_1450000\t{}\t{}\t{}\t0.8123\t0.1234\t0.6889\t12953\t15\t15\t{:.3e}\t0.01\n",
         10'000 + 12 * i, 12'000 + 12 * i, i * 7919 % 15'000, 1e-9 * (i + 1));
-    if (i < 205)
+    if (i < 205) {
       intervals += fmt::format("chr11_1230001_1450000\t{}\t{}\n", 900 * i + 9000, 900 * i + 16'000);
+    }
   }
   write("dmrs.tsv", dmrs);
   write("intervals.bed", intervals);

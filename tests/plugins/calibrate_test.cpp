@@ -116,6 +116,15 @@ TEST_F(Calibrate, KeepsThePlantedRegionsOfASimulatedSample) {
   EXPECT_LE(called.size(), 22);
 }
 
+TEST_F(Calibrate, TheAutosomalFilterKeepsYeastsTenthChromosome) {
+  write("dmr.txt", "chr\tstart\tend\nchrX\t1\t200\t200\t20\t0.9\t0.1\t0.8\t99\t.\n");
+  for (const auto& [other, kept] : {std::pair("chr9", 0), {"chrIX", 1}}) {
+    write("ref.fa", fmt::format(">{}\nACGT\n>chrX\nACGT\n", other));
+    ok("ccsflow stage dmr.filter --dmr dmr.txt --reference ref.fa");
+    EXPECT_EQ(table("*cf0.2.bed").size(), kept);
+  }
+}
+
 TEST(IntervalIndex, AgreesWithASearchOfEveryInterval) {
   std::mt19937 random(2);
   const auto draw = [&] {

@@ -1,9 +1,9 @@
-file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
+file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(plugin_common STATIC ${common_sources})
 target_include_directories(plugin_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(plugin_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(plugin_common PUBLIC
-  ccsflow::sdk PkgConfig::htslib PkgConfig::libarchive fmt::fmt Boost::headers Threads::Threads ${EDLIB_LIBRARY})
+  ccsflow::sdk PkgConfig::htslib PkgConfig::libarchive PkgConfig::libzip fmt::fmt Boost::headers Threads::Threads ${EDLIB_LIBRARY})
 
 # NAME.so from the sources in NAME/. The objects are a library of their own, for the tests.
 function(shipped_plugin name)
@@ -39,7 +39,7 @@ shipped_plugin(report nlohmann_json::nlohmann_json)
 embed_text(report_core kPageScript ${CMAKE_CURRENT_SOURCE_DIR}/report/page.js)
 embed_text(report_core kPageStyle ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css)
 shipped_plugin(shards ${BIGWIG_LIBRARY} CURL::libcurl ZLIB::ZLIB)
-shipped_plugin(ccsmeth PkgConfig::libzip PkgConfig::highway ${CMAKE_DL_LIBS})
+shipped_plugin(ccsmeth PkgConfig::highway ${CMAKE_DL_LIBS})
 
 foreach(version v2 v3)
   file(STRINGS ${PROJECT_SOURCE_DIR}/external_tools/assets/read_model_${version}.toml line REGEX "^git_blob")

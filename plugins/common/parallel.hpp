@@ -4,6 +4,7 @@
 #include <boost/asio/thread_pool.hpp>
 #include <deque>
 #include <future>
+#include <optional>
 
 namespace ccsflow::bio {
 

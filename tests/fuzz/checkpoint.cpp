@@ -3,19 +3,19 @@
 #include <zip.h>
 
 #include "ccsmeth/model/architecture.hpp"
-#include "ccsmeth/model/pickle.hpp"
+#include "common/learning/pickle.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace ccsflow::fuzz {
 
 std::vector<std::string> seeds() {
-  std::vector<std::string> pickles = {ccsmeth::pickle({{"bias", "0", 0, {3}, {1}}})};
+  std::vector<std::string> pickles = {pickle({{"bias", "0", 0, {3}, {1}}})};
   for (const std::int64_t embedding : {0, 2}) {
-    std::vector<ccsmeth::TensorView> views;
+    std::vector<TensorView> views;
     for (const auto& [name, shape] : ccsmeth::Architecture{1, 2, embedding, 5, 1}.shapes()) {
       views.push_back({name, "0", 0, shape, std::vector<std::int64_t>(shape.size(), 1)});
     }
-    pickles.push_back(ccsmeth::pickle(views));
+    pickles.push_back(pickle(views));
   }
   return pickles;
 }

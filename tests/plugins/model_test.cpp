@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "ccsmeth/model/pickle.hpp"
 #include "ccsmeth/model/scorer.hpp"
+#include "common/learning/pickle.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

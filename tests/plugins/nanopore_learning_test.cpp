@@ -1,5 +1,6 @@
+#include "common/learning/examples.hpp"
+#include "common/learning/weights.hpp"
 #include "nanopore/learning/site_kmers.hpp"
-#include "nanopore/learning/storage.hpp"
 #include "support/process.hpp"
 #include "tests/support/reads.hpp"
 #include "tests/support/testing.hpp"
@@ -59,7 +60,7 @@ TEST_F(NanoporeLearning, TheCombinedCallerUsesTheNetworkOnlyWhereItSawTheKmers) 
      "--model network.ckpt " +
      table + reads_ + "; done");
   const auto pores = nanopore::read_pore_table(data("assets/r9.4_450bps.cpg.6mer.template.model"));
-  const std::vector<float> ranks = nanopore::read_checkpoint(path("network.ckpt"))["seen"].values;
+  const std::vector<float> ranks = read_checkpoint(path("network.ckpt"))["seen"].values;
   const std::vector<nanopore::Rank> kmers(ranks.begin(), ranks.end());
   EXPECT_TRUE(std::ranges::includes(nanopore::read_kmer_list(path("kmers.txt"), pores), kmers));
 
@@ -111,11 +112,11 @@ TEST_F(NanoporeLearning, AKilledTrainingCarriesOnToTheSameModelOnOtherThreads) {
 TEST_F(NanoporeLearning, RefusesModelsAndExamplesThatDoNotBelong) {
   simulate();
   ok(train_ + "--epochs 1 --max_examples 500");
-  const nanopore::Weights sound = nanopore::read_checkpoint(path("network.ckpt"));
+  const Weights sound = read_checkpoint(path("network.ckpt"));
   const auto refusal_with = [&](const char* name, std::vector<float> values) {
-    nanopore::Weights spoilt = sound;
-    nanopore::put_values(spoilt, name, std::move(values));
-    nanopore::write_checkpoint(path("spoilt.ckpt"), spoilt);
+    Weights spoilt = sound;
+    put_values(spoilt, name, std::move(values));
+    write_checkpoint(path("spoilt.ckpt"), spoilt);
     return fails(2, "ccsflow stage nanopore.call_network --model spoilt.ckpt" + reads_);
   };
   EXPECT_THAT(refusal_with("nanopore.format", {2}), HasSubstr("it has format 2"));

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ccsmeth/model/weights.hpp"
+#include "common/learning/weights.hpp"
 
 namespace ccsflow::ccsmeth {
 

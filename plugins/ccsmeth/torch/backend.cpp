@@ -1,6 +1,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "ccsmeth/torch/network.hpp"
+#include "common/learning/adam.hpp"
 #include "common/parallel.hpp"
 
 namespace ccsflow::ccsmeth {
@@ -92,10 +93,9 @@ class AdamTrainer final : public Trainer {
   }
 
   void update(std::vector<std::vector<at::Tensor>>& gradients, double learning_rate) {
-    constexpr double kMeanDecay = 0.9;
-    constexpr double kSquareDecay = 0.999;
     const c10::AutoGradMode no_gradients(false);
-    const auto steps = moments_[kSteps].add_(1).item<double>();
+    const AdamStep adam{moments_[kSteps].add_(1).item<double>(), learning_rate,
+                        settings_.weight_decay};
     std::size_t index = 0;
     for (auto& [name, value] : parameters_) {
       at::Tensor gradient = gradients[0][index].contiguous();
@@ -103,13 +103,7 @@ class AdamTrainer final : public Trainer {
         gradient = gradient + gradients[shard][index];
       }
       ++index;
-      const at::Tensor& mean = moments_["adam.mean." + name].lerp_(gradient, 1 - kMeanDecay);
-      const at::Tensor& square = moments_["adam.square." + name]
-                                     .mul_(kSquareDecay)
-                                     .addcmul_(gradient, gradient, 1 - kSquareDecay);
-      value.mul_(1 - learning_rate * settings_.weight_decay)
-          .addcdiv_(mean, (square / (1 - std::pow(kSquareDecay, steps))).sqrt_().add_(1e-8),
-                    -learning_rate / (1 - std::pow(kMeanDecay, steps)));
+      adam.apply(gradient, value, moments_["adam.mean." + name], moments_["adam.square." + name]);
     }
   }
 

@@ -7,9 +7,9 @@
 #include "ccsmeth/sites/neighbourhoods.hpp"
 #include "ccsmeth/sites/pileup.hpp"
 #include "ccsmeth/stages.hpp"
-#include "ccsmeth/training/examples.hpp"
 #include "common/alignment.hpp"
 #include "common/interfaces.hpp"
+#include "common/learning/examples.hpp"
 #include "common/skip_counts.hpp"
 #include "common/sorted_reads.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "nanopore/learning/storage.hpp"
+#include "common/learning/examples.hpp"
+#include "common/learning/weights.hpp"
 #include "nanopore/pore_table.hpp"
 
 namespace ccsflow::nanopore {

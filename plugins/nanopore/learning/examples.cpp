@@ -1,6 +1,7 @@
+#include "common/learning/examples.hpp"
+#include "common/learning/weights.hpp"
 #include "nanopore/learning/site_windows.hpp"
 #include "nanopore/learning/stages.hpp"
-#include "nanopore/learning/storage.hpp"
 #include "nanopore/stages.hpp"
 #include "nanopore/walk.hpp"
 

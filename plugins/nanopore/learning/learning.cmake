@@ -1,5 +1,4 @@
 add_subdirectory(nanopore/torch)
-target_link_libraries(nanopore_core PUBLIC ccsmeth_core) # for learning/storage.hpp
 
 # CBC brings in BLAS, which would slow every start and fix its threads before LibTorch is loaded.
 set(solver ${CMAKE_CURRENT_LIST_DIR}/cbc_module.cpp)

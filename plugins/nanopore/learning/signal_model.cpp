@@ -1,7 +1,8 @@
 #include "nanopore/learning/signal_model.hpp"
 
+#include "common/learning/examples.hpp"
+#include "common/learning/weights.hpp"
 #include "nanopore/learning/site_windows.hpp"
-#include "nanopore/learning/storage.hpp"
 
 namespace ccsflow::nanopore {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "common/learning/adam.hpp"
 #include "common/parallel.hpp"
 #include "nanopore/torch/layers.hpp"
 
@@ -116,19 +117,11 @@ class TorchNetwork final : public Network {
   }
 
   void update(const at::Tensor& gradient, double learning_rate) {
-    constexpr double kMeanDecay = 0.9;
-    constexpr double kSquareDecay = 0.999;
     const std::int64_t count = parameters_.numel();
     if (!moments_.defined()) moments_ = at::zeros({2 * count + 1}, options_);
     const std::vector<at::Tensor> parts = moments_.split_with_sizes({count, count, 1});
-    const at::Tensor& mean = parts[0].lerp_(gradient, 1 - kMeanDecay);
-    const at::Tensor& square =
-        parts[1].mul_(kSquareDecay).addcmul_(gradient, gradient, 1 - kSquareDecay);
-    const auto steps = parts[2].add_(1).item<double>();
-    parameters_.detach()
-        .mul_(1 - learning_rate * settings_.weight_decay)
-        .addcdiv_(mean, (square / (1 - std::pow(kSquareDecay, steps))).sqrt_().add_(1e-8),
-                  -learning_rate / (1 - std::pow(kMeanDecay, steps)));
+    const AdamStep adam{parts[2].add_(1).item<double>(), learning_rate, settings_.weight_decay};
+    adam.apply(gradient, parameters_.detach(), parts[0], parts[1]);
   }
 
   Design design_;

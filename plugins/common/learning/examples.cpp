@@ -1,11 +1,11 @@
-#include "ccsmeth/training/examples.hpp"
+#include "common/learning/examples.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <boost/crc.hpp>
 #include <boost/interprocess/file_mapping.hpp>
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow {
 namespace {
 
 constexpr std::size_t kHeaderBytes = 32;
@@ -65,4 +65,4 @@ Examples::Example Examples::operator[](std::size_t index) const {
   return {group, record[1], {record + 2, width_}};
 }
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "ccsmeth/model/pickle.hpp"
-#include "ccsmeth/model/weights.hpp"
 #include "common/error.hpp"
+#include "common/learning/pickle.hpp"
+#include "common/learning/weights.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow {
 namespace {
 
 using bio::fs::path;
@@ -139,4 +139,4 @@ void write_checkpoint(const path& file, const Weights& weights) {
   }
 }
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow

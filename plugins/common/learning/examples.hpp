@@ -8,7 +8,7 @@
 
 #include "common/text_file.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow {
 
 class ExampleWriter {
  public:
@@ -44,4 +44,4 @@ class Examples {
   std::vector<std::size_t> ends_;
 };
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow {
 
 /// A tensor as a view of one of the checkpoint's storage files.
 struct TensorView {
@@ -22,4 +22,4 @@ std::vector<TensorView> unpickle(std::string_view bytes);
 /// The views must be contiguous, each with a storage of its own.
 std::string pickle(const std::vector<TensorView>& tensors);
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow

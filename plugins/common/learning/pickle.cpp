@@ -1,4 +1,4 @@
-#include "ccsmeth/model/pickle.hpp"
+#include "common/learning/pickle.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -7,7 +7,7 @@
 
 #include "common/error.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow {
 namespace {
 
 constexpr std::string_view kOrderedDict = "collections\nOrderedDict\n";
@@ -281,4 +281,4 @@ std::string pickle(const std::vector<TensorView>& tensors) {
   return bytes;
 }
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow

@@ -29,6 +29,9 @@ class Environment : public Sandbox {
 };
 
 TEST_F(Environment, ApptainerRunsAToolFromALocalImage) {
+  if (sh("command -v apptainer || command -v micromamba").status != 0) {
+    GTEST_SKIP() << "Debian 12 has no Apptainer, and there is no micromamba to install it with";
+  }
   REQUIRE_COMMAND("command -v apptainer");
   ok(R"sh(
     mkdir -p image/{bin,dev,proc,sys,tmp,var/tmp,etc} home

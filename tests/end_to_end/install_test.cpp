@@ -32,11 +32,11 @@ TEST_F(Installed, RunsTheDemoAndUsersOwnPlugins) {
   set("CCSFLOW_PLUGIN_PATH", "built/mine:built/plain_c");
   const std::string options = " -profile test -w ccsflow_demo/work --outdir out";
   ok("ccsflow run mine/workflow.toml" + options);
-  EXPECT_THAT(ran("ccsflow_demo/work"), ElementsAre("summary (demo, simulated)"));
+  EXPECT_THAT(ran("ccsflow_demo/work"), ElementsAre("page", "summary (demo, simulated)"));
   EXPECT_EQ(table("out/test/summary/demo.simulated.by_contig.tsv").size(), 3);
   ok("ccsflow run 'my prefix/share/ccsflow/examples/replace_step.toml'" + options);
-  EXPECT_THAT(ran("ccsflow_demo/work"),
-              UnorderedElementsAre("dmr_filter (demo, simulated)", "tally (demo, simulated)"));
+  EXPECT_THAT(ran("ccsflow_demo/work"), UnorderedElementsAre("dmr_filter (demo, simulated)", "page",
+                                                             "tally (demo, simulated)"));
   EXPECT_EQ(read("out/test/diff_methyl/demo.simulated.long_regions.txt"), "8\n");
   EXPECT_THAT(fails(2,
                     "ccsflow plan ccsmethphase -c 'my prefix/share/ccsflow/examples/cluster.toml' "

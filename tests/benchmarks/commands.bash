@@ -12,7 +12,7 @@ for command in --version plugins doctor assets completion 'new-plugin probe' 'ru
   show $command
 done
 
-measure ccsflow stage simulate.sample --length 30000 --coverage 15 --signal calls
+measure ccsflow stage simulate.sample --length 50000 --coverage 15 --signal calls
 for samples in 1 200; do
   echo "$samples samples"
   {

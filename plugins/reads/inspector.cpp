@@ -1,6 +1,6 @@
 #include "reads/inspector.hpp"
 
-#include "common/genome_files.hpp"
+#include "common/genome_scan.hpp"
 #include "common/reference.hpp"
 #include "common/spot_checks.hpp"
 
@@ -10,12 +10,10 @@ using namespace bio;
 
 hts_pos_t Inspector::length_of(const std::string& contig) {
   if (contigs_.empty()) {
-    for (const fs::path& fasta : genome_files(context_.input("reference"), context_.scratch())) {
-      scan_contigs(fasta, [&](const std::string& name, hts_pos_t length) {
-        contigs_[name] = length;
-        return true;
-      });
-    }
+    scan_genome(context_, [&](const std::string& name, hts_pos_t length) {
+      contigs_[name] = length;
+      return true;
+    });
   }
   return contigs_.contains(contig) ? contigs_[contig] : -1;
 }

@@ -21,6 +21,15 @@ function(shipped_plugin name)
   ccsflow_place(plugin_${name} lib/ccsflow/plugins)
 endfunction()
 
+# NAME.d/torch.so from backend.cpp, in a folder that has found LibTorch.
+function(torch_module name)
+  add_library(${name}_torch MODULE backend.cpp)
+  set_target_properties(${name}_torch PROPERTIES PREFIX "" OUTPUT_NAME torch)
+  target_include_directories(${name}_torch PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
+  target_link_libraries(${name}_torch PRIVATE ${TORCH_LIBRARIES} Boost::headers Threads::Threads)
+  ccsflow_place(${name}_torch lib/ccsflow/plugins/${name}.d)
+endfunction()
+
 foreach(name clair3 dmr dss evaluate imprinting minimap2 pbccs pbmm2 phase reads simulate snv whatshap)
   shipped_plugin(${name})
 endforeach()

@@ -1,21 +1,17 @@
-file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.cpp)
-add_library(plugin_common STATIC ${common_sources})
-target_include_directories(plugin_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(plugin_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(plugin_common PUBLIC
-  ccsflow::sdk PkgConfig::htslib PkgConfig::libarchive PkgConfig::libzip fmt::fmt Boost::headers Threads::Threads ${EDLIB_LIBRARY})
+add_subdirectory(lib)
 
-# NAME.so from the sources in NAME/. The objects are a library of their own, for the tests.
-function(shipped_plugin name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${name}/(plugin\\.cpp$|torch/)")
-  add_library(plugin_${name} MODULE ${name}/plugin.cpp)
+# NAME.so from the sources in the folder NAME. The objects are a library of their own, for the tests.
+function(shipped_plugin folder)
+  get_filename_component(name ${folder} NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/${name}/(plugin\\.cpp$|torch/|cbc/)")
+  add_library(plugin_${name} MODULE ${folder}/plugin.cpp)
   set_target_properties(plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
   target_link_options(plugin_${name} PRIVATE -Wl,--exclude-libs,ALL)
-  target_link_libraries(plugin_${name} PRIVATE plugin_common)
+  target_link_libraries(plugin_${name} PRIVATE plugin_lib)
   if(sources)
     add_library(${name}_core STATIC ${sources})
-    target_link_libraries(${name}_core PUBLIC plugin_common ${ARGN})
+    target_link_libraries(${name}_core PUBLIC plugin_lib ${ARGN})
     target_link_libraries(plugin_${name} PRIVATE ${name}_core)
   endif()
   ccsflow_place(plugin_${name} lib/ccsflow/plugins)
@@ -30,8 +26,9 @@ function(torch_module name)
   ccsflow_place(${name}_torch lib/ccsflow/plugins/${name}.d)
 endfunction()
 
-foreach(name clair3 dmr dss evaluate imprinting minimap2 pbccs pbmm2 phase reads simulate snv whatshap)
-  shipped_plugin(${name})
+foreach(folder ccsmeth dmr evaluate imprinting kinetics minimap2 nanopore nanopore_lab phase pileup reads simulate snv
+               tools/clair3 tools/dss tools/pbccs tools/pbmm2 tools/whatshap)
+  shipped_plugin(${folder})
 endforeach()
 
 # Gives a target the header embedded/NAME.hpp, with a file's text as the constant NAME. Scripts are
@@ -48,7 +45,6 @@ shipped_plugin(report nlohmann_json::nlohmann_json)
 embed_text(report_core kPageScript ${CMAKE_CURRENT_SOURCE_DIR}/report/page.js)
 embed_text(report_core kPageStyle ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css)
 shipped_plugin(shards ${BIGWIG_LIBRARY} CURL::libcurl ZLIB::ZLIB)
-shipped_plugin(ccsmeth PkgConfig::highway ${CMAKE_DL_LIBS})
 
 foreach(version v2 v3)
   file(STRINGS ${PROJECT_SOURCE_DIR}/external_tools/assets/read_model_${version}.toml line REGEX "^git_blob")
@@ -56,10 +52,15 @@ foreach(version v2 v3)
   string(REPLACE "\"" "," checksum "${checksum}")
   string(APPEND published_models "${checksum}")
 endforeach()
-set_source_files_properties(ccsmeth/calling/inspect.cpp PROPERTIES
+set_source_files_properties(kinetics/inspect.cpp PROPERTIES
   COMPILE_DEFINITIONS CCSFLOW_PUBLISHED_READ_MODELS="${published_models}")
-# Contracted arithmetic would differ between compilers; the kernels fuse only where they say so.
-set_source_files_properties(ccsmeth/model/kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 add_subdirectory(ccsmeth/torch)
-include(nanopore/plugin.cmake)
+add_subdirectory(nanopore_lab/torch)
+
+# CBC brings in BLAS, which would slow every start and fix its threads before LibTorch is loaded.
+add_library(nanopore_lab_cbc MODULE nanopore_lab/cbc/module.cpp)
+set_target_properties(nanopore_lab_cbc PROPERTIES PREFIX "" OUTPUT_NAME cbc)
+target_include_directories(nanopore_lab_cbc PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(nanopore_lab_cbc PRIVATE PkgConfig::cbc)
+ccsflow_place(nanopore_lab_cbc lib/ccsflow/plugins/nanopore_lab.d)

@@ -22,7 +22,7 @@ endfunction()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC ccsflow_support plugin_common GTest::gtest GTest::gmock)
+target_link_libraries(test_support PUBLIC ccsflow_support plugin_lib GTest::gtest GTest::gmock)
 target_compile_definitions(test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the product, so they are compiled for speed of compiling.
 target_compile_options(test_support PUBLIC -O0)

@@ -35,6 +35,9 @@ static const ccsflow_stage stages[] = {{.name = "count",
                                         .run = count}};
 
 const ccsflow_plugin* ccsflow_plugin_entry(void) {
-  static const ccsflow_plugin plugin = {CCSFLOW_ABI_VERSION, "Counts lines", stages, 1};
+  static const ccsflow_plugin plugin = {.abi_version = CCSFLOW_ABI_VERSION,
+                                        .help = "Counts lines",
+                                        .stages = stages,
+                                        .stage_count = 1};
   return &plugin;
 }

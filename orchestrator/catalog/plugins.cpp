@@ -40,7 +40,9 @@ Plugins::Plugins() {
   for (const std::string& folder : folders) {
     std::error_code absent;
     for (const auto& entry : fs::directory_iterator(fs::absolute(folder), absent)) {
-      if (entry.path().extension() == ".so") libraries_.emplace(entry.path().stem(), entry.path());
+      if (entry.path().extension() == ".so") {
+        libraries_[entry.path().stem()].push_back(entry.path());
+      }
     }
   }
 }
@@ -50,10 +52,13 @@ const PluginInfo& Plugins::plugin(const std::string& name) {
     refuse("there is no plugin '{}'{} (CCSFLOW_PLUGIN_PATH adds plugin folders)", name,
            suggestion(name, names()));
   }
-  PluginInfo& plugin = loaded_[name];
+  return load(libraries_[name].front());
+}
+
+const PluginInfo& Plugins::load(const fs::path& library) {
+  PluginInfo& plugin = loaded_[library];
   if (!plugin.stages.empty()) return plugin;
-  const fs::path& library = libraries_[name];
-  plugin.name = name;
+  plugin.name = library.stem();
   plugin.files.clear();
   FieldDigest digest;
   for (const fs::path& path : {library, fs::path(library).replace_extension(".d")}) {
@@ -69,14 +74,31 @@ const PluginInfo& Plugins::plugin(const std::string& name) {
 const StageInfo& Plugins::stage(const std::string& full_name) {
   const std::size_t dot = full_name.find('.');
   if (dot == full_name.npos) refuse("'{}' is not of the form plugin.stage", full_name);
-  const PluginInfo& owner = plugin(full_name.substr(0, dot));
-  const std::string name = full_name.substr(dot + 1);
-  const StageInfo* stage = find_named(owner.stages, name);
-  if (!stage) {
-    refuse("plugin {} has no stage '{}'{}", owner.name, name,
-           suggestion(name, names_of(owner.stages)));
+  const std::string prefix = full_name.substr(0, dot);
+  Strings others;
+  const auto find_in = [&](const PluginInfo& candidate) -> const StageInfo* {
+    for (const StageInfo& stage : candidate.stages) {
+      const std::string name = stage.full_name();
+      if (name == full_name) return &stage;
+      if (name.starts_with(prefix + ".")) others.push_back(name.substr(dot + 1));
+    }
+    return nullptr;
+  };
+  if (libraries_.contains(prefix)) {
+    if (const StageInfo* stage = find_in(plugin(prefix))) return *stage;
   }
-  return *stage;
+  for (const auto& [name, libraries] : libraries_) {
+    for (const fs::path& library : libraries) {
+      try {
+        if (const StageInfo* stage = find_in(load(library))) return *stage;
+      } catch (const Refusal&) {
+        // A broken library is reported to those who name it, and holds up nobody else.
+      }
+    }
+  }
+  if (others.empty()) plugin(prefix);  // refuses a plugin that does not exist
+  const std::string name = full_name.substr(dot + 1);
+  refuse("plugin {} has no stage '{}'{}", prefix, name, suggestion(name, others));
 }
 
 }  // namespace ccsflow

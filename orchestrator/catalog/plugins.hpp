@@ -14,12 +14,16 @@ class Plugins {
 
   Strings names() const { return keys_of(libraries_); }
   const PluginInfo& plugin(const std::string& name);
-  /// Looks up "plugin.stage".
+  /// Looks up "plugin.stage", first in the plugin of that name and then in all others, since a
+  /// library may hold stages under another prefix.
   const StageInfo& stage(const std::string& full_name);
 
  private:
-  std::map<std::string, fs::path> libraries_;
-  std::map<std::string, PluginInfo> loaded_;
+  const PluginInfo& load(const fs::path& library);
+
+  /// For each name, the libraries that have it, in order of precedence.
+  std::map<std::string, std::vector<fs::path>> libraries_;
+  std::map<fs::path, PluginInfo> loaded_;
 };
 
 }  // namespace ccsflow

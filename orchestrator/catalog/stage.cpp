@@ -30,7 +30,9 @@ std::string InputInfo::default_file(const StringMap& parameters) const {
   return !asset.empty() && applies ? std::string(kAssetScheme) + asset : "";
 }
 
-std::string StageInfo::full_name() const { return plugin->name + "." + name; }
+std::string StageInfo::full_name() const {
+  return name.find('.') == name.npos ? plugin->name + "." + name : name;
+}
 
 StringMap StageInfo::output_files(const StringMap& parameter_values) const {
   StringMap files;
@@ -53,6 +55,7 @@ void parse_description(const std::string& json, PluginInfo& plugin) {
     stage.plugin = &plugin;
     stage.name = entry.at("name");
     stage.help = entry.at("help");
+    stage.methods = entry.value("methods", "");
     entry.at("inputs").get_to(stage.inputs);
     entry.at("outputs").get_to(stage.outputs);
     entry.at("tools").get_to(stage.tools);

@@ -37,6 +37,7 @@ struct StageInfo {
   std::vector<Field> parameters;
   std::vector<OutputInfo> outputs;
   Strings tools;
+  std::string methods;
 
   std::string full_name() const;
   StringMap output_files(const StringMap& parameter_values) const;

@@ -35,6 +35,7 @@ void Launchpad::rehearse(const Request& request) {
   checks_.answer(*expander, problems);
   const TaskGraph& graph = expander->graph();
   std::set<std::string> stages;
+  Strings methods;
   std::set<std::string> versions{fmt::format("ccsflow\t{}", layout::version())};
   for (const Step& step : workflow.steps) {
     const TaskId first = graph.task_count();
@@ -52,7 +53,8 @@ void Launchpad::rehearse(const Request& request) {
       if (graph.task(id).kind == Task::Kind::kSkipped) continue;
       contents.steps.insert(step.name);
       if (step.stage) {
-        stages.insert(step.stage->full_name());
+        const bool first_use = stages.insert(step.stage->full_name()).second;
+        if (first_use && !step.stage->methods.empty()) methods.push_back(step.stage->methods);
         contents.software["plugin " + step.stage->plugin->name] = step.stage->plugin->digest;
       }
       for (const std::string& tool : step.tools) {
@@ -63,6 +65,7 @@ void Launchpad::rehearse(const Request& request) {
     }
   }
   workflow.run["stages"] = fmt::format("{}", fmt::join(stages, "\n"));
+  workflow.run["methods"] = fmt::format("{}", fmt::join(methods, "\n"));
   workflow.run["versions"] = fmt::format("{}", fmt::join(versions, "\n"));
 
   inputs_ = graph.outside_files();

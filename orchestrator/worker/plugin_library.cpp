@@ -27,12 +27,19 @@ Json describe_parameter(const ccsflow_parameter& parameter) {
   return json;
 }
 
-Json describe_stage(const ccsflow_stage& stage) {
+const void* extension(const ccsflow_plugin& plugin, const ccsflow_stage& stage, const char* id) {
+  // Version 1's table ends before this field.
+  return plugin.abi_version >= 2 && plugin.get_extension ? plugin.get_extension(&stage, id)
+                                                         : nullptr;
+}
+
+Json describe_stage(const ccsflow_plugin& plugin, const ccsflow_stage& stage) {
   if (!stage.name || !stage.run) refuse("a stage has no name or no run function");
   Json json = {
       {"name", stage.name},       {"help", or_empty(stage.help)},
       {"inputs", Json::array()},  {"parameters", Json::array()},
       {"outputs", Json::array()}, {"tools", Strings(stage.tools, stage.tools + stage.tool_count)}};
+  json["methods"] = or_empty(static_cast<const char*>(extension(plugin, stage, CCSFLOW_METHODS)));
   for (const ccsflow_input& input : std::span(stage.inputs, stage.input_count)) {
     json["inputs"].push_back({{"name", or_empty(input.name)},
                               {"help", or_empty(input.help)},
@@ -61,7 +68,7 @@ const ccsflow_plugin& load_plugin(const fs::path& library) {
       reinterpret_cast<decltype(&ccsflow_plugin_entry)>(::dlsym(handle, "ccsflow_plugin_entry"));
   const ccsflow_plugin* plugin = entry ? entry() : nullptr;
   if (!plugin) refuse("it is not a ccsflow plugin: it does not export ccsflow_plugin_entry");
-  if (plugin->abi_version != CCSFLOW_ABI_VERSION) {
+  if (plugin->abi_version < 1 || plugin->abi_version > CCSFLOW_ABI_VERSION) {
     refuse(
         "it was built for plugin ABI version {}, and this ccsflow has version {}; rebuild it "
         "against this ccsflow",
@@ -73,7 +80,7 @@ const ccsflow_plugin& load_plugin(const fs::path& library) {
 std::string describe_plugin(const ccsflow_plugin& plugin) {
   Json json = {{"help", or_empty(plugin.help)}, {"stages", Json::array()}};
   for (const ccsflow_stage& stage : std::span(plugin.stages, plugin.stage_count)) {
-    json["stages"].push_back(describe_stage(stage));
+    json["stages"].push_back(describe_stage(plugin, stage));
   }
   return to_text(json);
 }

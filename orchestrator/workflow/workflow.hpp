@@ -78,7 +78,7 @@ struct Workflow {
   std::vector<Field> parameters;
   StringMap values;  ///< an optional parameter that was not given is absent
   /// What {run.NAME} stands for, once a rehearsal has found out.
-  StringMap run{{"stages", ""}, {"versions", ""}};
+  StringMap run{{"stages", ""}, {"methods", ""}, {"versions", ""}};
   std::vector<Table> tables;
   std::vector<Step> steps;  ///< each comes after all that it needs
 

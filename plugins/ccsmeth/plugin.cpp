@@ -2,8 +2,7 @@
 
 namespace ccsflow::ccsmeth {
 
-CCSFLOW_PLUGIN("5mCpG from HiFi kinetics, with ccsmeth's models", inspect_stage(), check_stage(),
-               call_mods_stage(), distill_stage(), call_freq_stage(), features_stage(),
-               site_features_stage(), train_stage(), train_site_stage())
+CCSFLOW_PLUGIN("5mCpG from HiFi kinetics, with ccsmeth's models", check_stage(), call_mods_stage(),
+               distill_stage(), train_stage(), train_site_stage())
 
 }  // namespace ccsflow::ccsmeth

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/heading_table.hpp"
-#include "common/interfaces.hpp"
-#include "common/intervals.hpp"
-#include "common/parallel.hpp"
-#include "common/statistics.hpp"
 #include "dmr/phased_reads.hpp"
 #include "dmr/regions.hpp"
 #include "dmr/wald_test.hpp"
+#include "lib/base/parallel.hpp"
+#include "lib/genome/intervals.hpp"
+#include "lib/stage/interfaces.hpp"
+#include "lib/stats/statistics.hpp"
+#include "lib/tables/heading_table.hpp"
 
 namespace ccsflow::dmr {
 namespace {
@@ -184,6 +184,9 @@ Stage calibrate_stage() {
       dmr_stage("Give each region a p- and q-value, by shuffling haplotype labels among the reads",
                 {}, calibrate);
   stage.name = "calibrate";
+  stage.methods =
+      "Each region was tested with the read as the unit, against the regions found after shuffling "
+      "haplotype labels within phase sets.";
   stage.inputs = {file("dmr", "A callDMR table, called with the same settings"), kSortedReadsInput,
                   kReferenceInput,
                   optional_file("phase_sets", "call_freq's list of phase sets, to size the job")};

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "common/bedmethyl.hpp"
-#include "common/read_test.hpp"
+#include "lib/mods/bedmethyl.hpp"
+#include "lib/stats/read_test.hpp"
 
 namespace ccsflow::dmr {
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/genome_scan.hpp"
-#include "common/interfaces.hpp"
-#include "common/parallel.hpp"
-#include "common/reference.hpp"
 #include "dmr/calibrate.hpp"
 #include "dmr/regions.hpp"
 #include "dmr/wald_test.hpp"
+#include "lib/base/parallel.hpp"
+#include "lib/genome/genome_scan.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::dmr {
 namespace {
@@ -107,8 +107,11 @@ void filter(const Context& context) {
 
 CCSFLOW_PLUGIN(
     "Allele-specific methylation by DSS's method",
-    dmr_stage("Test each CpG for a difference between two groups, and join them into regions", {},
-              call),
+    with_methods(
+        dmr_stage("Test each CpG for a difference between two groups, and join them into regions",
+                  {}, call),
+        "The counts of the two haplotypes were compared by DSS's smoothed Wald test, as "
+        "implemented in ccsflow."),
     calibrate_stage(),
     Stage{.name = "filter",
           .help = "Keep the autosomal regions with a large difference, as BED",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/dmr_tables.hpp"
+#include "lib/tables/dmr_tables.hpp"
 
 namespace ccsflow::dmr {
 

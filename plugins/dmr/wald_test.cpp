@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "common/parallel.hpp"
-#include "common/site_windows.hpp"
+#include "lib/base/parallel.hpp"
+#include "lib/mods/site_windows.hpp"
 
 namespace ccsflow::dmr {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/bedmethyl.hpp"
-#include "common/dmr_tables.hpp"
 #include "dmr/dispersion.hpp"
+#include "lib/mods/bedmethyl.hpp"
+#include "lib/tables/dmr_tables.hpp"
 
 namespace ccsflow::dmr {
 

@@ -1,10 +1,10 @@
 #include <set>
 
-#include "common/interfaces.hpp"
-#include "common/reference.hpp"
-#include "common/site_rows.hpp"
 #include "evaluate/stages.hpp"
 #include "evaluate/strata.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/mods/site_rows.hpp"
+#include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::evaluate {
 namespace {

@@ -1,7 +1,7 @@
-#include "common/intervals.hpp"
-#include "common/statistics.hpp"
-#include "common/text_file.hpp"
 #include "evaluate/stages.hpp"
+#include "lib/base/text_file.hpp"
+#include "lib/genome/intervals.hpp"
+#include "lib/stats/statistics.hpp"
 
 namespace ccsflow::evaluate {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/site_rows.hpp"
+#include "lib/mods/site_rows.hpp"
 
 namespace ccsflow::evaluate {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "common/interfaces.hpp"
-#include "common/placed_calls.hpp"
-#include "common/statistics.hpp"
 #include "evaluate/frequencies.hpp"
 #include "evaluate/stages.hpp"
 #include "evaluate/strata.hpp"
+#include "lib/mods/placed_calls.hpp"
+#include "lib/stage/interfaces.hpp"
+#include "lib/stats/statistics.hpp"
 
 namespace ccsflow::evaluate {
 namespace {

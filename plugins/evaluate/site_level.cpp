@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "common/heading_table.hpp"
-#include "common/interfaces.hpp"
-#include "common/statistics.hpp"
 #include "evaluate/frequencies.hpp"
 #include "evaluate/stages.hpp"
 #include "evaluate/strata.hpp"
+#include "lib/stage/interfaces.hpp"
+#include "lib/stats/statistics.hpp"
+#include "lib/tables/heading_table.hpp"
 
 namespace ccsflow::evaluate {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <bitset>
 
-#include "common/genome_scan.hpp"
+#include "lib/genome/genome_scan.hpp"
 
 namespace ccsflow::evaluate {
 

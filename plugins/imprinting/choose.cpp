@@ -1,8 +1,8 @@
-#include "common/genome_scan.hpp"
-#include "common/interfaces.hpp"
-#include "common/intervals.hpp"
-#include "common/reference.hpp"
 #include "imprinting/stages.hpp"
+#include "lib/genome/genome_scan.hpp"
+#include "lib/genome/intervals.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::imprinting {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <set>
 
-#include "common/interfaces.hpp"
-#include "common/typed_text.hpp"
-#include "common/vcf.hpp"
 #include "imprinting/pedigree.hpp"
 #include "imprinting/relatives.hpp"
 #include "imprinting/stages.hpp"
+#include "lib/base/typed_text.hpp"
+#include "lib/hts/vcf.hpp"
+#include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::imprinting {
 namespace {
@@ -170,7 +170,8 @@ Stage inherit_stage() {
                  kGenotypesInput,
                  kReferenceInput},
       .outputs = {{"votes", "inheritance.tsv", "A row for each child's phase sets"}},
-      .run = inherit};
+      .run = inherit,
+      .methods = "Children's haplotypes were assigned to parents by the parents' genotypes."};
 }
 
 }  // namespace ccsflow::imprinting

@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "ccsflow/table.hpp"
-#include "common/heading_table.hpp"
-#include "common/intervals.hpp"
-#include "common/reference.hpp"
 #include "imprinting/stages.hpp"
+#include "lib/genome/intervals.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/tables/heading_table.hpp"
 
 namespace ccsflow::imprinting {
 namespace {

@@ -1,6 +1,6 @@
 #include "imprinting/pedigree.hpp"
 
-#include "common/typed_text.hpp"
+#include "lib/base/typed_text.hpp"
 
 namespace ccsflow::imprinting {
 namespace {

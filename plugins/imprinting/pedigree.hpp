@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "common/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace ccsflow::imprinting {
 

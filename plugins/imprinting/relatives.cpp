@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/alignment.hpp"
-#include "common/vcf.hpp"
+#include "lib/hts/alignment.hpp"
+#include "lib/hts/vcf.hpp"
 
 namespace ccsflow::imprinting {
 namespace {

@@ -2,7 +2,7 @@
 
 // What a parent has at the sites where the child has SNVs.
 
-#include "common/reference.hpp"
+#include "lib/genome/reference.hpp"
 
 namespace ccsflow::imprinting {
 

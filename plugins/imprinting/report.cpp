@@ -2,13 +2,13 @@
 #include <cmath>
 #include <set>
 
-#include "common/bedmethyl.hpp"
-#include "common/genome_scan.hpp"
-#include "common/interfaces.hpp"
-#include "common/read_test.hpp"
-#include "common/region_reads.hpp"
-#include "common/statistics.hpp"
 #include "imprinting/stages.hpp"
+#include "lib/genome/genome_scan.hpp"
+#include "lib/mods/bedmethyl.hpp"
+#include "lib/mods/region_reads.hpp"
+#include "lib/stage/interfaces.hpp"
+#include "lib/stats/read_test.hpp"
+#include "lib/stats/statistics.hpp"
 
 namespace ccsflow::imprinting {
 namespace {
@@ -169,15 +169,18 @@ void report(const Context& context) {
 }  // namespace
 
 Stage report_stage() {
-  return {.name = "report",
-          .help = "Give each interval's methylation on each haplotype, and its status",
-          .inputs = {kSortedReadsInput, kReferenceInput,
-                     file("regions", "BED, or a published table of imprinted intervals"),
-                     optional_file("dmrs", "BED of allele-specific regions, to find the nearest")},
-          .parameters = {kSiteOptionsParameter},
-          .outputs = {{"table", "imprinting.tsv", "One row for each interval"},
-                      {"summary", "imprinting_summary.tsv", "Well-characterized and other ones"}},
-          .run = report};
+  return {
+      .name = "report",
+      .help = "Give each interval's methylation on each haplotype, and its status",
+      .inputs = {kSortedReadsInput, kReferenceInput,
+                 file("regions", "BED, or a published table of imprinted intervals"),
+                 optional_file("dmrs", "BED of allele-specific regions, to find the nearest")},
+      .parameters = {kSiteOptionsParameter},
+      .outputs = {{"table", "imprinting.tsv", "One row for each interval"},
+                  {"summary", "imprinting_summary.tsv", "Well-characterized and other ones"}},
+      .run = report,
+      .methods =
+          "An imprinted interval's methylation is the methylated share of each haplotype's calls."};
 }
 
 }  // namespace ccsflow::imprinting

@@ -9,10 +9,10 @@
 #include <future>
 #include <mutex>
 
-#include "common/bam_sorter.hpp"
-#include "common/reference.hpp"
-#include "common/sample_reads.hpp"
-#include "common/text_file.hpp"
+#include "lib/base/text_file.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/hts/bam_sorter.hpp"
+#include "lib/stage/sample_reads.hpp"
 #include "minimap2/paf.hpp"
 
 namespace ccsflow::minimap2 {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/text_file.hpp"
+#include "lib/base/text_file.hpp"
 
 namespace ccsflow::minimap2 {
 namespace {

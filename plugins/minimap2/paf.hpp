@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/record.hpp"
+#include "lib/hts/record.hpp"
 
 namespace ccsflow::minimap2 {
 

@@ -1,5 +1,5 @@
-#include "common/interfaces.hpp"
-#include "common/sample_reads.hpp"
+#include "lib/stage/interfaces.hpp"
+#include "lib/stage/sample_reads.hpp"
 #include "minimap2/align.hpp"
 
 namespace ccsflow::minimap2 {
@@ -14,7 +14,8 @@ Stage with_preset(Stage stage) {
 
 CCSFLOW_PLUGIN("Alignment with minimap2",
                with_preset(bio::index_stage("Index a reference", "minimap2", build_index)),
-               with_preset(bio::with_skipped(bio::align_stage(
-                   "Align and sort reads, keeping their tags", "minimap2", align))))
+               with_preset(bio::with_skipped(bio::with_methods(
+                   bio::align_stage("Align and sort reads, keeping their tags", "minimap2", align),
+                   "Reads were aligned with minimap2 {minimap2}."))))
 
 }  // namespace ccsflow::minimap2

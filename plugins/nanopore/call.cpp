@@ -1,4 +1,4 @@
-#include "nanopore/calls.hpp"
+#include "lib/pores/calls.hpp"
 #include "nanopore/stages.hpp"
 
 namespace ccsflow::nanopore {
@@ -23,7 +23,8 @@ Stage call_stage() {
                            "nanopolish scores a hard-clipped record on the wrong part of its "
                            "signal; choose that only to compare with it",
                            "counted|nanopolish")},
-       .run = call_with_hmm});
+       .run = call_with_hmm,
+       .methods = "5mC was called from nanopore signal with a profile hidden Markov model."});
 }
 
 Stage index_stage() {

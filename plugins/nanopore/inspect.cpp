@@ -1,8 +1,8 @@
-#include "common/interfaces.hpp"
-#include "common/modifications.hpp"
-#include "common/reference.hpp"
-#include "common/spot_checks.hpp"
-#include "nanopore/chemistry.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/hts/spot_checks.hpp"
+#include "lib/mods/modifications.hpp"
+#include "lib/pores/chemistry.hpp"
+#include "lib/stage/interfaces.hpp"
 #include "nanopore/stages.hpp"
 
 namespace ccsflow::nanopore {

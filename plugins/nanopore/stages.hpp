@@ -1,29 +1,11 @@
 #pragma once
 
-#include "ccsflow/plugin.hpp"
-#include "nanopore/pore_table.hpp"
+#include "lib/pores/inputs.hpp"
 
 namespace ccsflow::nanopore {
 
 Stage inspect_stage();
 Stage call_stage();
 Stage index_stage();
-Stage train_stage();
-Stage simulate_stage();
-
-inline constexpr Input kSignalInput = files("signal", "SLOW5 or BLOW5, or a folder of them");
-inline constexpr Input kBasecallsInput = file("reads", "Its basecalls, as aligned BAM");
-inline constexpr Input kTableInput =
-    optional_file("table", "The pore table with modified k-mers", "pore_r9_4_cpg");
-inline constexpr Input kBaseTableInput = optional_file(
-    "base_table", "The same chemistry's table of unmodified k-mers", "pore_r9_4_nucleotide");
-
-/// For a stage with the parameter "methylation".
-inline void expect_usable_labels(const Context& context, const PoreTable& table) {
-  if (context.text("methylation") == "tags" && table.motif.marked != "MG") {
-    bio::reject(context.input("table"), "its motif is {}, and tags give the states only of CpGs",
-                table.motif.plain);
-  }
-}
 
 }  // namespace ccsflow::nanopore

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/alignment.hpp"
-#include "common/vcf.hpp"
+#include "lib/hts/alignment.hpp"
+#include "lib/hts/vcf.hpp"
 
 namespace ccsflow::phase {
 

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <unordered_map>
 
-#include "common/reference.hpp"
+#include "lib/genome/reference.hpp"
 #include "phase/fragment.hpp"
 #include "phase/stages.hpp"
 

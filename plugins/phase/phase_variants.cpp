@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "common/aligned_sample.hpp"
+#include "lib/genome/aligned_sample.hpp"
 #include "phase/solver.hpp"
 #include "phase/stages.hpp"
 

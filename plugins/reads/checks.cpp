@@ -1,7 +1,7 @@
 #include <set>
 
-#include "common/genome_files.hpp"
-#include "common/reference.hpp"
+#include "lib/genome/genome_files.hpp"
+#include "lib/genome/reference.hpp"
 #include "reads/inspector.hpp"
 #include "reads/stages.hpp"
 

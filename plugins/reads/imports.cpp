@@ -1,10 +1,10 @@
 #include <set>
 
-#include "common/bam_sorter.hpp"
-#include "common/interfaces.hpp"
-#include "common/modifications.hpp"
-#include "common/sample_reads.hpp"
-#include "common/vcf.hpp"
+#include "lib/hts/bam_sorter.hpp"
+#include "lib/hts/vcf.hpp"
+#include "lib/mods/modifications.hpp"
+#include "lib/stage/interfaces.hpp"
+#include "lib/stage/sample_reads.hpp"
 #include "reads/stages.hpp"
 
 namespace ccsflow::reads {
@@ -81,7 +81,8 @@ Stage adopt_stage() {
                  kReferenceInput},
       .parameters = {kSampleParameter, kBatchParameter},
       .outputs = {{"bam", "aligned.bam", "Sorted and indexed"}},
-      .run = adopt};
+      .run = adopt,
+      .methods = "Reads that came aligned to the reference kept their alignment."};
 }
 
 Stage import_vcf_stage() {

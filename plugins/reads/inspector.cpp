@@ -1,8 +1,8 @@
 #include "reads/inspector.hpp"
 
-#include "common/genome_scan.hpp"
-#include "common/reference.hpp"
-#include "common/spot_checks.hpp"
+#include "lib/genome/genome_scan.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/hts/spot_checks.hpp"
 
 namespace ccsflow::reads {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "common/vcf.hpp"
+#include "lib/hts/vcf.hpp"
 
 namespace ccsflow::reads {
 

@@ -1,9 +1,9 @@
 // Preparing reads and the reference for the other stages.
 
-#include "common/genome_files.hpp"
-#include "common/interfaces.hpp"
-#include "common/reference.hpp"
-#include "common/text_file.hpp"
+#include "lib/base/text_file.hpp"
+#include "lib/genome/genome_files.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/stage/interfaces.hpp"
 #include "reads/stages.hpp"
 
 namespace ccsflow::reads {

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/heading_table.hpp"
-#include "common/svg_plot.hpp"
+#include "lib/plot/svg_plot.hpp"
+#include "lib/tables/heading_table.hpp"
 
 namespace ccsflow::report {
 

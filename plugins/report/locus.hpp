@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/region_reads.hpp"
+#include "lib/mods/region_reads.hpp"
 #include "report/content.hpp"
 
 namespace ccsflow::report {

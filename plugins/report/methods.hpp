@@ -7,7 +7,7 @@
 
 namespace ccsflow::report {
 
-/// A paragraph from the parameters "stage_list", "version_list" and "fdr". `callers` describes what
+/// A paragraph from the parameters "method_list" and "version_list". `callers` describes what
 /// made the 5mC calls.
 std::string methods_of(const Context& context, const std::set<std::string>& callers);
 

@@ -103,7 +103,7 @@ Stage page_stage() {
           .parameters = {text("title", "ccsflow", "The run's name"),
                          text("comparison_name", "groups", "The comparison's name"),
                          number("fdr", "0.05", "That of the confident regions", "0", "1"),
-                         text("stage_list", "", "The stages that ran, one on each line"),
+                         text("method_list", "", "The stages' methods sentences, one on each line"),
                          text("version_list", "", "The programs, each with a tab and its version")},
           .outputs = {{"html", "report.html", "At most 15 MB"}},
           .run = page};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/placed_calls.hpp"
+#include "lib/mods/placed_calls.hpp"
 #include "report/content.hpp"
 
 namespace ccsflow::report {

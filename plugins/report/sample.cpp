@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include "common/interfaces.hpp"
+#include "lib/stage/interfaces.hpp"
 #include "report/locus.hpp"
 #include "report/read_qc.hpp"
 #include "report/sections.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/intervals.hpp"
-#include "common/statistics.hpp"
+#include "lib/genome/intervals.hpp"
+#include "lib/stats/statistics.hpp"
 #include "report/read_qc.hpp"
 
 namespace ccsflow::report {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "common/interfaces.hpp"
-#include "common/parallel.hpp"
-#include "common/reference.hpp"
-#include "common/text_file.hpp"
-#include "common/vcf.hpp"
+#include "lib/base/parallel.hpp"
+#include "lib/base/text_file.hpp"
+#include "lib/genome/reference.hpp"
+#include "lib/hts/vcf.hpp"
+#include "lib/stage/interfaces.hpp"
 #include "shards/tracks.hpp"
 
 namespace ccsflow::shards {

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "common/text_file.hpp"
+#include "lib/base/text_file.hpp"
 
 namespace ccsflow::shards {
 namespace {

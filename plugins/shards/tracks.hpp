@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/reference.hpp"
+#include "lib/genome/reference.hpp"
 
 namespace ccsflow::shards {
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "ccsflow/plugin.hpp"
-#include "common/bedmethyl.hpp"
-#include "common/vcf.hpp"
+#include "lib/hts/vcf.hpp"
+#include "lib/mods/bedmethyl.hpp"
 #include "simulate/score.hpp"
 #include "simulate/sequencer.hpp"
 

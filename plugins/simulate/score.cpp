@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/intervals.hpp"
-#include "common/text_file.hpp"
-#include "common/vcf.hpp"
+#include "lib/base/text_file.hpp"
+#include "lib/genome/intervals.hpp"
+#include "lib/hts/vcf.hpp"
 
 namespace ccsflow::simulate {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/error.hpp"
-#include "common/modifications.hpp"
+#include "lib/base/error.hpp"
+#include "lib/mods/modifications.hpp"
 
 namespace ccsflow::simulate {
 namespace {

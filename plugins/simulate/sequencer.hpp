@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/record.hpp"
+#include "lib/hts/record.hpp"
 #include "simulate/genome.hpp"
 
 namespace ccsflow::simulate {

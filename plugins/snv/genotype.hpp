@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "common/alignment.hpp"
+#include "lib/hts/alignment.hpp"
 
 namespace ccsflow::snv {
 

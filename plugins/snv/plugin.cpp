@@ -1,6 +1,6 @@
-#include "common/aligned_sample.hpp"
-#include "common/interfaces.hpp"
-#include "common/vcf.hpp"
+#include "lib/genome/aligned_sample.hpp"
+#include "lib/hts/vcf.hpp"
+#include "lib/stage/interfaces.hpp"
 #include "snv/caller.hpp"
 
 namespace ccsflow::snv {
@@ -59,6 +59,7 @@ void call(const Context& context) {
 
 Stage call_stage() {
   Stage stage = variant_stage("Call SNVs", {}, call);
+  stage.methods = "SNVs were called with ccsflow's diploid caller.";
   stage.parameters.push_back(text("platform", "hifi", "Whose errors to expect", "hifi|nanopore"));
   return stage;
 }

@@ -1,4 +1,4 @@
-#include "common/vcf.hpp"
+#include "lib/hts/vcf.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

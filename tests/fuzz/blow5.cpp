@@ -3,8 +3,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "nanopore/hmm/events.hpp"
-#include "nanopore/signal/signal_set.hpp"
+#include "lib/pores/hmm/events.hpp"
+#include "lib/pores/signal/signal_set.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace ccsflow::fuzz {

@@ -2,8 +2,8 @@
 
 #include <zip.h>
 
-#include "ccsmeth/model/architecture.hpp"
-#include "common/learning/pickle.hpp"
+#include "lib/learning/gru/architecture.hpp"
+#include "lib/learning/pickle.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace ccsflow::fuzz {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "common/modifications.hpp"
-#include "common/text_file.hpp"
+#include "lib/base/text_file.hpp"
+#include "lib/mods/modifications.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace ccsflow::fuzz {

@@ -1,6 +1,6 @@
 // A pore table, and after a form feed a list of its k-mers.
 
-#include "nanopore/pore_table.hpp"
+#include "lib/pores/pore_table.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace ccsflow::fuzz {

@@ -164,7 +164,7 @@ TEST_F(Failure, ABadLibraryGetsAClearMessage) {
   const std::string listing = fails(2, "ccsflow plugins");
   EXPECT_THAT(
       listing,
-      HasSubstr("old.so: it was built for plugin ABI version 99, and this ccsflow has version 1"));
+      HasSubstr("old.so: it was built for plugin ABI version 99, and this ccsflow has version 2"));
   EXPECT_THAT(listing, HasSubstr("text.so: it cannot be loaded"));
   EXPECT_THAT(listing, HasSubstr("other.so: it is not a ccsflow plugin"));
   EXPECT_THAT(listing, HasSubstr("probe.so: it crashed while loading"));

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <random>
 
-#include "common/bam.hpp"
-#include "common/intervals.hpp"
-#include "common/read_test.hpp"
+#include "lib/genome/intervals.hpp"
+#include "lib/hts/bam.hpp"
+#include "lib/stats/read_test.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

@@ -83,7 +83,9 @@ TEST_F(CallFreq, HasCcsmethsOptions) {
   EXPECT_EQ(count(reads, "--no_comb --refsites_only"), "1:+:.:1:100 2:-:.:1:0 6:-:.:1:100 ");
   EXPECT_EQ(count(reads, "--prob_cf 0.5 --no_amb_cov --refsites_only"), "1:+:.:1:100 5:+:.:1:100 ");
   EXPECT_EQ(count(reads, "--base_clip 3"), "5:+:.:1:100 ");
-  EXPECT_THAT(fails(2, "ccsflow stage ccsmeth.check --options '--mapk 1'"),
+  EXPECT_THAT(fails(2,
+                    "ccsflow stage ccsmeth.call_freq --reads r.sam --reference ref.fa --mode count "
+                    "--options '--mapk 1'"),
               HasSubstr("no option '--mapk'"));
 }
 

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "ccsmeth/model/scorer.hpp"
-#include "common/learning/pickle.hpp"
+#include "lib/learning/pickle.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

@@ -1,8 +1,8 @@
-#include "common/modifications.hpp"
+#include "lib/mods/modifications.hpp"
 
 #include <random>
 
-#include "common/alignment.hpp"
+#include "lib/hts/alignment.hpp"
 #include "tests/support/reads.hpp"
 #include "tests/support/testing.hpp"
 

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "nanopore/learning/emissions.hpp"
+#include "nanopore_lab/emissions.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

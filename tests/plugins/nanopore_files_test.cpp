@@ -3,8 +3,8 @@
 
 #include <boost/algorithm/hex.hpp>
 
-#include "nanopore/pore_table.hpp"
-#include "nanopore/signal/signal_set.hpp"
+#include "lib/pores/pore_table.hpp"
+#include "lib/pores/signal/signal_set.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

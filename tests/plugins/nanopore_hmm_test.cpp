@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "nanopore/hmm/forward.hpp"
-#include "nanopore/hmm/signal_fit.hpp"
+#include "lib/pores/hmm/forward.hpp"
+#include "lib/pores/hmm/signal_fit.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

@@ -1,7 +1,7 @@
 #include <bitset>
 
-#include "common/record.hpp"
-#include "nanopore/learning/site_kmers.hpp"
+#include "lib/hts/record.hpp"
+#include "nanopore_lab/site_kmers.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

@@ -1,4 +1,4 @@
-#include "nanopore/pore_table.hpp"
+#include "lib/pores/pore_table.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {

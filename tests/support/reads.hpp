@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "common/bam.hpp"
+#include "lib/hts/bam.hpp"
 
 namespace ccsflow::test {
 

@@ -1,11 +1,11 @@
 #include "ccsmeth/calling/calling_path.hpp"
-#include "ccsmeth/calling/features.hpp"
 #include "ccsmeth/stages.hpp"
-#include "common/bam.hpp"
-#include "common/interfaces.hpp"
-#include "common/modifications.hpp"
-#include "common/parallel.hpp"
-#include "common/skip_counts.hpp"
+#include "lib/base/parallel.hpp"
+#include "lib/base/skip_counts.hpp"
+#include "lib/hts/bam.hpp"
+#include "lib/learning/gru/kinetics.hpp"
+#include "lib/mods/modifications.hpp"
+#include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {
@@ -127,7 +127,8 @@ Stage call_mods_stage() {
                      kGpuParameter, flag("keep_kinetics", "Leave fi, fp, ri and rp in the output"),
                      kBatchParameter},
       .outputs = {{"bam", "modbam.bam", "The reads, with MM and ML"}, kSkippedOutput},
-      .run = call_mods};
+      .run = call_mods,
+      .methods = "5mC at CpGs was called from kinetics with ccsmeth's read-level network."};
 }
 
 }  // namespace ccsflow::ccsmeth

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <random>
 
-#include "ccsmeth/calling/features.hpp"
-#include "common/parallel.hpp"
-#include "common/spot_checks.hpp"
+#include "lib/base/parallel.hpp"
+#include "lib/hts/spot_checks.hpp"
+#include "lib/learning/gru/kinetics.hpp"
 
 namespace ccsflow::ccsmeth {
 

@@ -8,7 +8,7 @@
 
 #include "ccsmeth/calling/cpg_sample.hpp"
 #include "ccsmeth/model/torch_backend.hpp"
-#include "common/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {

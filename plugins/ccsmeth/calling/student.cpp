@@ -4,7 +4,7 @@
 #include <boost/crc.hpp>
 #include <fstream>
 
-#include "common/error.hpp"
+#include "lib/base/error.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {

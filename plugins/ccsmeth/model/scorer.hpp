@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include "ccsmeth/model/packed.hpp"
+#include "lib/learning/gru/packed.hpp"
 
 namespace ccsflow::ccsmeth {
 

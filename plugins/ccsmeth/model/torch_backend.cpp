@@ -1,6 +1,6 @@
 #include "ccsmeth/model/torch_backend.hpp"
 
-#include "common/private_module.hpp"
+#include "lib/base/private_module.hpp"
 
 namespace ccsflow::ccsmeth {
 

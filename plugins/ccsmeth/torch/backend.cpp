@@ -1,8 +1,8 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "ccsmeth/torch/network.hpp"
-#include "common/learning/adam.hpp"
-#include "common/parallel.hpp"
+#include "lib/base/parallel.hpp"
+#include "lib/learning/adam.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {

@@ -4,7 +4,7 @@
 #include "ccsmeth/calling/cpg_sample.hpp"
 #include "ccsmeth/model/torch_backend.hpp"
 #include "ccsmeth/stages.hpp"
-#include "common/learning/examples.hpp"
+#include "lib/learning/examples.hpp"
 
 namespace ccsflow::ccsmeth {
 namespace {

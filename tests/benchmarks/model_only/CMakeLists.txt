@@ -6,7 +6,7 @@ find_package(Torch REQUIRED)
 find_package(Threads REQUIRED)
 
 set(plugins ${CMAKE_CURRENT_SOURCE_DIR}/../../../plugins)
-add_executable(model_only main.cpp ${plugins}/ccsmeth/model/architecture.cpp)
+add_executable(model_only main.cpp ${plugins}/lib/learning/gru/architecture.cpp)
 set_target_properties(model_only PROPERTIES CXX_STANDARD 20)
 target_compile_options(model_only PRIVATE -O2)
 target_include_directories(model_only PRIVATE ${plugins})

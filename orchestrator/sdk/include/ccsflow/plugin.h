@@ -12,7 +12,8 @@
 extern "C" {
 #endif
 
-#define CCSFLOW_ABI_VERSION 1
+/* A host loads plugins of its own version and of every earlier one. */
+#define CCSFLOW_ABI_VERSION 2
 #define CCSFLOW_EXPORT __attribute__((visibility("default")))
 
 enum { CCSFLOW_STRING, CCSFLOW_INTEGER, CCSFLOW_NUMBER, CCSFLOW_BOOLEAN };
@@ -87,7 +88,9 @@ struct ccsflow_host {
   int (*wait_tool)(const ccsflow_host*, int64_t handle);
 };
 
+/* This layout is frozen: whatever else a stage declares is an extension. */
 typedef struct ccsflow_stage {
+  /* "STAGE" is known as "NAME.STAGE". A name with a dot, "PREFIX.STAGE", stands as it is. */
   const char* name;
   const char* help;
   const ccsflow_input* inputs;
@@ -103,11 +106,18 @@ typedef struct ccsflow_stage {
   const void* data;
 } ccsflow_stage;
 
+/* The extension that is a stage's sentence for a report's methods, as a string. "{TOOL}" in it
+ * stands for the version of one of the stage's tools. */
+#define CCSFLOW_METHODS "ccsflow.methods/1"
+
 typedef struct ccsflow_plugin {
   uint32_t abi_version;
   const char* help;
   const ccsflow_stage* stages;
   size_t stage_count;
+  /* Since version 2, and may be NULL. Returns what `stage` declares for the extension `id`, or NULL
+   * if it has nothing or does not know the id. */
+  const void* (*get_extension)(const ccsflow_stage* stage, const char* id);
 } ccsflow_plugin;
 
 CCSFLOW_EXPORT const ccsflow_plugin* ccsflow_plugin_entry(void);

@@ -3,6 +3,7 @@
 // The C++ layer over the plugin ABI. Describe stages with Stage and export them with
 // CCSFLOW_PLUGIN("what the plugin does", first_stage(), second_stage()).
 
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -51,6 +52,8 @@ struct Stage {
   std::vector<const char*> tools{};
   /// Throw Refusal for bad input, and any other exception for a failure.
   void (*run)(const Context&) = nullptr;
+  /// A sentence for the report's methods. "{TOOL}" stands for the version of one of `tools`.
+  const char* methods = nullptr;
 };
 
 /// Owns the C tables for a list of stages.
@@ -63,7 +66,7 @@ class PluginTable {
                           stage.outputs.size(), stage.tools.data(), stage.tools.size(), &run,
                           &stage});
     }
-    plugin_ = {CCSFLOW_ABI_VERSION, help, entries_.data(), entries_.size()};
+    plugin_ = {CCSFLOW_ABI_VERSION, help, entries_.data(), entries_.size(), &get_extension};
   }
   PluginTable(const PluginTable&) = delete;
   PluginTable& operator=(const PluginTable&) = delete;
@@ -71,6 +74,11 @@ class PluginTable {
   const ccsflow_plugin* get() const { return &plugin_; }
 
  private:
+  static const void* get_extension(const ccsflow_stage* stage, const char* id) noexcept {
+    const bool methods = std::string_view(id) == CCSFLOW_METHODS;
+    return methods ? static_cast<const Stage*>(stage->data)->methods : nullptr;
+  }
+
   static int run(const ccsflow_host* host, const void* data) noexcept {
     const auto fail = [host](int status, const char* why) {
       host->log(host, CCSFLOW_ERROR, why);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ccsflow/plugin.hpp"
+
+namespace ccsflow::ccsmeth {
+
+Stage inspect_stage();
+Stage features_stage();
+
+}  // namespace ccsflow::ccsmeth

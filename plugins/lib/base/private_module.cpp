@@ -1,0 +1,31 @@
+#include "lib/base/private_module.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+#include "lib/base/error.hpp"
+
+namespace ccsflow::bio {
+
+void* module_symbol(const char* file, const char* symbol) {
+  for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"}) {
+    ::setenv(name, "1", 1);
+  }
+  Dl_info plugin{};
+  ::dladdr(reinterpret_cast<void*>(&module_symbol), &plugin);
+  const fs::path library = fs::path(plugin.dli_fname).replace_extension(".d") / file;
+  void* handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = handle ? ::dlsym(handle, symbol) : nullptr;
+  if (!address) throw std::runtime_error(fmt::format("{} cannot be loaded: {}", file, ::dlerror()));
+  return address;
+}
+
+void expect_gpu(bool present) {
+  if (!present) {
+    throw Refusal(
+        "--gpu: no CUDA device is visible, or ccsflow was built with a LibTorch that has no CUDA");
+  }
+}
+
+}  // namespace ccsflow::bio

@@ -1,0 +1,137 @@
+#include <htslib/bgzf.h>
+#include <htslib/faidx.h>
+
+#include <algorithm>
+#include <cinttypes>
+
+#include "lib/hts/bam.hpp"
+
+namespace ccsflow::bio {
+namespace {
+
+std::string& cram_reference() {
+  static std::string fasta;
+  return fasta;
+}
+
+using IndexQuery = std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)>;
+
+/// A stale index may have a newer date than the file, but it will not know where the file's placed
+/// reads end.
+bool index_fits(const fs::path& path, const hts_idx_t* index) {
+  const IndexQuery rest(sam_itr_queryi(index, HTS_IDX_NOCOOR, 0, 0), &hts_itr_destroy);
+  if (!rest || rest->curr_off >> kBlockShift >= fs::file_size(path)) return false;
+  try {
+    BamReader reader(path);
+    if (rest->curr_off != 0) reader.seek(static_cast<std::int64_t>(rest->curr_off));
+    const Record next = reader.next();
+    return !next || next->core.tid < 0;
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void set_cram_reference(const fs::path& fasta) { cram_reference() = fasta; }
+
+BamReader::BamReader(fs::path path, int threads, const std::string& batch)
+    : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
+  if (!file_) reject(path_, "it cannot be read as BAM ({})", std::strerror(errno));
+  const htsExactFormat format = hts_get_format(file_.get())->format;
+  if (format != bam && format != sam && format != cram) {
+    reject(path_, "it is not a BAM or CRAM file");
+  }
+  if (hts_check_EOF(file_.get()) == 0) {
+    reject(path_, "it is truncated: its end-of-file marker is missing");
+  }
+  header_.reset(sam_hdr_read(file_.get()));
+  if (!header_ || sam_hdr_count_lines(header_.get(), "SQ") < 0) {
+    reject(path_, "its header is corrupt");
+  }
+  if (is_cram()) attach_reference();
+  end_ = static_cast<std::int64_t>(fs::file_size(path_) << kBlockShift);
+  if (batch != kWholeFile) {
+    if (std::sscanf(batch.c_str(), "%" SCNd64 "-%" SCNd64, &first_, &end_) != 2 || !has_offsets()) {
+      reject(path_, "it has no batch '{}'", batch);
+    }
+    seek(first_);
+  }
+  if (threads > 1 && has_offsets()) hts_set_threads(file_.get(), threads);
+}
+
+/// htslib would look for any missing contig on the network, so all must be in the reference.
+void BamReader::attach_reference() {
+  hts_set_opt(file_.get(), CRAM_OPT_DECODE_MD, 0);
+  if (sam_hdr_nref(header_.get()) == 0) return;
+  const std::string& fasta = cram_reference();
+  if (fasta.empty()) {
+    reject(path_,
+           "it is aligned CRAM, which this stage cannot decode; convert it with the stage "
+           "reads.to_bam");
+  }
+  const std::unique_ptr<faidx_t, decltype(&fai_destroy)> index(
+      fai_load3(fasta.c_str(), nullptr, nullptr, 0), &fai_destroy);
+  for (int contig = 0; contig < sam_hdr_nref(header_.get()); ++contig) {
+    const char* name = sam_hdr_tid2name(header_.get(), contig);
+    if (index && faidx_seq_len(index.get(), name) == sam_hdr_tid2len(header_.get(), contig)) {
+      continue;
+    }
+    reject(path_, "it is CRAM that needs another reference: this one lacks its contig {}", name);
+  }
+  if (hts_set_fai_filename(file_.get(), fasta.c_str()) != 0) {
+    reject(path_, "it cannot be decoded against {}", fasta);
+  }
+}
+
+void BamReader::skip_to(int first_contig, int last_contig) {
+  for (const char* suffix : {".bai", ".csi"}) {
+    if (!has_offsets() || !has_current_companion(path_, suffix)) continue;
+    const std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index(
+        sam_index_load2(file_.get(), path_.c_str(), (path_.string() + suffix).c_str()),
+        &hts_idx_destroy);
+    if (!index || !index_fits(path_, index.get())) continue;
+    for (int contig = first_contig;
+         contig <= std::min(last_contig, sam_hdr_nref(header_.get()) - 1); ++contig) {
+      const IndexQuery query(sam_itr_queryi(index.get(), contig, 0, HTS_POS_MAX), &hts_itr_destroy);
+      if (!query) reject(path_, "its index is damaged");
+      if (query->n_off > 0) return seek(static_cast<std::int64_t>(query->off[0].u));
+    }
+    end_ = offset();
+    return;
+  }
+}
+
+bool BamReader::has_offsets() const {
+  return file_->format.format == bam && file_->format.compression == bgzf;
+}
+
+std::int64_t BamReader::offset() const { return bgzf_tell(file_->fp.bgzf); }
+
+void BamReader::seek(std::int64_t offset) {
+  if (bgzf_seek(file_->fp.bgzf, offset, SEEK_SET) != 0) {
+    reject(path_, "it is corrupt near byte {}", offset >> kBlockShift);
+  }
+}
+
+double BamReader::fraction_read() const {
+  return has_offsets() ? static_cast<double>(offset() - first_) / static_cast<double>(end_ - first_)
+                       : 0;
+}
+
+bool BamReader::next(bam1_t& read) {
+  if (has_offsets() && offset() >= end_) return false;
+  const int status = sam_read1(file_.get(), header_.get(), &read);
+  if (status < -1 || (has_offsets() && file_->fp.bgzf->errcode != 0 && status < 0)) {
+    reject(path_, "it is corrupt or truncated after {} records", count_);
+  }
+  ++count_;
+  return status >= 0;
+}
+
+Record BamReader::next() {
+  Record read = new_record();
+  return next(*read) ? std::move(read) : nullptr;
+}
+
+}  // namespace ccsflow::bio

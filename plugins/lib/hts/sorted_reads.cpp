@@ -1,0 +1,137 @@
+#include "lib/hts/sorted_reads.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <set>
+
+namespace ccsflow::bio {
+namespace {
+
+/// Unplaced records, whose contig is -1, come last.
+auto place_of(const bam1_t& read) {
+  return std::pair(static_cast<std::uint32_t>(read.core.tid), read.core.pos);
+}
+
+void allow_many_open_files() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+}
+
+std::string contig_lines(const Header& header) {
+  std::string text;
+  for (int contig = 0; contig < sam_hdr_nref(header.get()); ++contig) {
+    text += fmt::format("@SQ\tSN:{}\tLN:{}\n", sam_hdr_tid2name(header.get(), contig),
+                        sam_hdr_tid2len(header.get(), contig));
+  }
+  return text;
+}
+
+}  // namespace
+
+bool precedes(const bam1_t& a, const bam1_t& b) {
+  if (place_of(a) != place_of(b)) return place_of(a) < place_of(b);
+  return std::pair(name_of(a), a.core.flag) < std::pair(name_of(b), b.core.flag);
+}
+
+bool SortedReads::later(const Source* a, const Source* b) { return precedes(*b->head, *a->head); }
+
+SortedReads::SortedReads(const std::vector<fs::path>& paths, int threads, Shard shard)
+    : shard_(shard) {
+  if (paths.empty()) throw Refusal("there are no reads");
+  allow_many_open_files();
+  sources_.reserve(paths.size());
+  for (const fs::path& path : paths) {
+    Source& source =
+        sources_.emplace_back(Source{BamReader(path, paths.size() == 1 ? threads : 1)});
+    if (!shard.is_all()) source.reader.skip_to(shard.first, shard.last);
+    source.head = read_from(source);
+    if (source.head) heap_.push_back(&source);
+  }
+  std::ranges::make_heap(heap_, later);
+  merge_headers();
+  if (contig_count() == 0) reject(path(), "its reads are not aligned");
+  for (int contig = 0; contig < contig_count(); ++contig) {
+    bases_before_.push_back(bases_before_.back() +
+                            (shard.holds(contig) ? contig_length(contig) : 0));
+  }
+}
+
+Record SortedReads::read_from(Source& source) const {
+  Record read = source.reader.next();
+  while (read && read->core.tid >= 0 && read->core.tid < shard_.first) read = source.reader.next();
+  return read && shard_.holds(read->core.tid) ? std::move(read) : nullptr;
+}
+
+void SortedReads::merge_headers() {
+  const std::string contigs = contig_lines(sources_[0].reader.header());
+  std::string text = "@HD\tVN:1.6\tSO:coordinate\n" + contigs;
+  std::map<std::string, std::string> groups;
+  std::set<std::string> seen;
+  for (Source& source : sources_) {
+    const Header& header = source.reader.header();
+    if (contig_lines(header) != contigs) {
+      reject(source.reader.path(), "its contigs differ from those of {}", path().string());
+    }
+    for (const std::string& line : header_lines(header, "@RG")) {
+      const std::string own = header_field(line, "ID");
+      std::string id = own;
+      for (int n = 2; groups.contains(id) && groups[id] != line; ++n) {
+        id = fmt::format("{}-{}", own, n);
+      }
+      if (groups.emplace(id, line).second) text += with_header_field(line, "ID", id) + "\n";
+      if (id != own) source.renamed_groups[own] = id;
+    }
+    for (const std::string& line : header_lines(header, "@PG")) {
+      if (!seen.insert(line).second) continue;
+      const std::string own = header_field(line, "ID");
+      std::string id = own;
+      for (int n = 2; !seen.insert(id).second; ++n) id = fmt::format("{}-{}", own, n);
+      text += with_header_field(line, "ID", id) + "\n";
+    }
+    for (const std::string& line : header_lines(header, "@CO")) {
+      if (seen.insert(line).second) text += line + "\n";
+    }
+  }
+  header_ = parse_header(text);
+}
+
+Record SortedReads::next() {
+  if (heap_.empty()) return nullptr;
+  std::ranges::pop_heap(heap_, later);
+  Source& source = *heap_.back();
+  Record read = std::exchange(source.head, read_from(source));
+  if (heap_.size() > 1 && read->core.tid >= 0 && !precedes(*read, *heap_[0]->head)) {
+    reject(source.reader.path(), "the read {} is also in {}, and would count twice", name_of(*read),
+           heap_[0]->reader.path().string());
+  }
+  if (!source.head) {
+    heap_.pop_back();
+  } else if (source.head->core.tid >= 0 && place_of(*source.head) < place_of(*read)) {
+    reject(source.reader.path(), "it is not sorted by position, at the read {}",
+           name_of(*source.head));
+  } else {
+    std::ranges::push_heap(heap_, later);
+  }
+  if (const std::uint8_t* group =
+          source.renamed_groups.empty() ? nullptr : bam_aux_get(read.get(), "RG")) {
+    const auto renamed = source.renamed_groups.find(bam_aux2Z(group) ? bam_aux2Z(group) : "");
+    if (renamed != source.renamed_groups.end()) set_tag(*read, "RG", renamed->second);
+  }
+  ++count_;
+  return read;
+}
+
+void SortedReads::report_progress(const Context& context) {
+  constexpr std::uint64_t kStride = 256;
+  if (count_ < next_report_ || next_contig() < 0) return;
+  next_report_ = count_ + kStride;
+  const hts_pos_t passed =
+      bases_before_[static_cast<std::size_t>(next_contig())] + heap_[0]->head->core.pos;
+  context.progress(static_cast<double>(passed) / static_cast<double>(bases_before_.back() + 1),
+                   count_, "reads");
+}
+
+}  // namespace ccsflow::bio

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/base/text_file.hpp"
+
+namespace ccsflow::bio {
+
+/// A tab-separated table with a heading, as one stage writes it for another.
+class HeadingTable {
+ public:
+  using Row = std::vector<std::string>;
+
+  explicit HeadingTable(fs::path path);
+
+  const Row& heading() const { return heading_; }
+  const std::vector<Row>& rows() const { return rows_; }
+  /// Refuses a table that lacks the column.
+  const std::string& text(const Row& row, std::string_view column) const;
+  /// NaN for "NA" and ".".
+  double number(const Row& row, std::string_view column) const;
+  std::int64_t integer(const Row& row, std::string_view column) const;
+
+ private:
+  fs::path path_;
+  Row heading_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace ccsflow::bio

@@ -1,0 +1,2 @@
+find_package(Torch REQUIRED)
+torch_module(nanopore_lab)

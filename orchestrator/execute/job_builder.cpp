@@ -53,7 +53,7 @@ void add_tools(Job& job, const Strings& names, Tools& tools) {
   for (const std::string& name : names) job.tools[name] = tools.find(name).command;
 }
 
-std::string script_for(const Job& job, const Task& task) {
+std::string script_for(const Job& job, const Task& task, const Strings& missing) {
   std::string text = "#!/usr/bin/env bash\nset -euo pipefail\n";
   for (const auto& [name, command] : job.tools) {
     if (command == Strings{find_program(name).value_or("")}) continue;
@@ -62,6 +62,7 @@ std::string script_for(const Job& job, const Task& task) {
   return text + render_script(task.step->run, [&](const Reference& reference) -> Strings {
            if (reference.kind == Reference::Kind::kInput) return job.inputs.at(reference.name);
            if (reference.kind == Reference::Kind::kOutput) return {job.outputs.at(reference.name)};
+           if (reference.text == "task.missing") return missing;
            if (reference.text == "task.cpus") return {std::to_string(job.resources.cpus)};
            if (reference.text == "task.memory_mb") {
              return {std::to_string(job.resources.memory >> 20U)};
@@ -99,9 +100,13 @@ void prepare_task_folder(const fs::path& folder, const Resolver& resolver, TaskI
   job.destination = "../.." / WorkFolder::result_name(resolver.key(id));
   if (!step.stage) add_tools(job, step.tools, tools);
   add_inputs(job, resolver, task);
+  const Strings missing = resolver.missing(task);
+  if (!missing.empty() && job.parameters.contains("missing_list")) {
+    job.parameters["missing_list"] = fmt::to_string(fmt::join(missing, "\n"));
+  }
 
   fs::create_directory(folder);
-  if (!step.stage) write_file(folder / task_file::kScript, script_for(job, task));
+  if (!step.stage) write_file(folder / task_file::kScript, script_for(job, task, missing));
   write_job(folder, job);
   write_file(
       folder / task_file::kRerun,

@@ -89,6 +89,7 @@ void Resolver::advance() {
 }
 
 void Resolver::look_ahead() {
+  planning_ = true;
   for (advance(); !became_pending_.empty(); advance()) {
     for (const TaskId id : std::exchange(became_pending_, {})) announce(id);
   }
@@ -129,17 +130,27 @@ bool Resolver::inputs_usable(TaskId id) {
     return false;
   }
   TaskId blocker = task.kind == Task::Kind::kPlaceholder ? task.writer : kNoTask;
-  std::map<std::string_view, bool> emptied;  // by ignored failures
+  std::map<std::string_view, std::size_t> usable;  // for each input that should have files
   for (const auto& [name, list] : task.inputs) {
     summarize(list);
+    if (!graph().list(list).members.empty()) usable[name] += lists_[list].usable_members;
+  }
+  bool emptied = false;  // by ignored failures
+  for (const auto& [name, list] : task.inputs) {
+    const bool empty = usable.contains(name) && usable[name] == 0;
+    if (blocker == kNoTask) blocker = lists_[list].lost;
+    // In a plan, what has not finished has not failed.
+    if (!planning_ && contains(task.step->without_failed, name) &&
+        !(empty && task.step->requires_input(name))) {
+      continue;
+    }
     if (blocker == kNoTask) blocker = lists_[list].blocker;
-    if (graph().list(list).members.empty()) continue;
-    emptied.try_emplace(name, true).first->second &= lists_[list].usable_members == 0;
+    emptied = emptied || empty;
   }
   if (blocker != kNoTask) {
     tasks_[id].blocker = blocker;
     set_state(id, TaskState::kBlocked);
-  } else if (std::ranges::any_of(emptied, [](const auto& input) { return input.second; })) {
+  } else if (emptied) {
     tasks_[id].blocker = id;
     set_state(id, TaskState::kIgnored);
   }
@@ -195,7 +206,7 @@ void Resolver::request(Entry& entry, const std::string& reason) {
   for (const auto& [name, id] : task.inputs) {
     request_members(id, task.name);
     ListStatus& list = lists_[id];
-    if (list.blocker != kNoTask) return give_up(entry, TaskState::kBlocked, list.blocker);
+    if (list.lost != kNoTask) return give_up(entry, TaskState::kBlocked, list.lost);
     if (list.missing_members == 0) continue;
     list.waiting.push_back(&entry);
     ++entry.missing_lists;
@@ -210,9 +221,10 @@ void Resolver::request_members(ListId id, const std::string& reader) {
   for (const Member& member : graph().list(id).members) {
     Entry* maker = member.producer == kNoTask ? nullptr : tasks_[member.producer].entry;
     if (!maker || !maker->result || !was_removed(*maker->result, member.name)) continue;
+    if (std::ranges::binary_search(list.left_out, member.producer)) continue;
     request(*maker,
             fmt::format("its output '{}' was cleaned up, and {} needs it", member.name, reader));
-    if (maker->failed) list.blocker = member.producer;
+    if (maker->failed) list.lost = member.producer;
     maker->wanted_by.push_back(id);
     ++list.missing_members;
   }
@@ -226,7 +238,7 @@ void Resolver::give_up(Entry& entry, TaskState state, TaskId blocker) {
     set_state(id, id == blocker || state == TaskState::kIgnored ? state : TaskState::kBlocked);
   }
   for (const ListId id : std::exchange(entry.wanted_by, {})) {
-    lists_[id].blocker = blocker;
+    lists_[id].lost = blocker;
     for (Entry* reader : std::exchange(lists_[id].waiting, {})) {
       give_up(*reader, TaskState::kBlocked, blocker);
     }

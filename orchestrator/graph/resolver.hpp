@@ -30,6 +30,11 @@ struct InputFile {
 /// Decides what has to run. It grows the graph, works out each task's key once its inputs are
 /// known, and looks that up in the cache. It runs nothing: the scheduler and the plan both drive
 /// it.
+///
+/// A task is "announced" once its outcome is known, and a list is known when all its members are.
+/// A task whose lists are known is resolved: it is blocked, or gets a key and is cached or pending.
+/// Keys need only digests, so a result whose files cleanup removed still counts as cached. It is
+/// requested again, and its own inputs in turn, only when a pending task has to read those files.
 class Resolver {
  public:
   struct Options {
@@ -68,6 +73,8 @@ class Resolver {
   bool has_result(TaskId id) const { return tasks_[id].entry && tasks_[id].entry->result; }
   const Record& result(TaskId id) const { return tasks_[id].entry->result.value(); }
   std::vector<InputFile> files(ListId list) const;
+  /// The names of the tasks whose files the task's `without_failed` inputs lack.
+  Strings missing(const Task& task) const;
 
  private:
   /// The work behind one key, shared by the tasks that have it.
@@ -97,9 +104,11 @@ class Resolver {
     std::string digest{};
     std::string suffixes{};
     std::size_t usable_members = 0;
-    TaskId blocker = kNoTask;
+    std::vector<TaskId> left_out{};  ///< the members that have no result, in order
+    TaskId blocker = kNoTask;        ///< the first of them whose failure is not ignored
     std::string stored_id{};
     // Set once a reader has to run.
+    TaskId lost = kNoTask;  ///< a member that the digest counts, and that could not be made again
     bool requested = false;
     std::size_t missing_members = 0;
     std::vector<Entry*> waiting{};
@@ -126,6 +135,7 @@ class Resolver {
 
   // resolver_cleanup.cpp
   bool is_final(const Task& task, const std::string& output) const;
+  bool is_worth_keeping(TaskId id, const std::string& output) const;
   bool is_spent(const Member& member) const;
 
   Expander& expander_;
@@ -147,6 +157,7 @@ class Resolver {
   std::vector<TaskId> became_pending_;
   std::set<ListId> maybe_spent_;
   bool outdated_ = false;
+  bool planning_ = false;
 };
 
 }  // namespace ccsflow

@@ -16,7 +16,7 @@ std::vector<InputFile> Resolver::files(ListId list) const {
   for (const Member& member : graph().list(list).members) {
     if (member.producer == kNoTask) {
       inputs.push_back({"", "", {{member.name, cache_.input(member.name)}}});
-    } else if (contributes(member)) {
+    } else if (!std::ranges::binary_search(lists_[list].left_out, member.producer)) {
       InputFile& input = inputs.emplace_back(InputFile{key(member.producer), member.name, {}});
       for (const OutputFile& file : result(member.producer).files) {
         if (file.output == member.name) input.files.push_back({file.file, file.state});
@@ -24,6 +24,17 @@ std::vector<InputFile> Resolver::files(ListId list) const {
     }
   }
   return inputs;
+}
+
+Strings Resolver::missing(const Task& task) const {
+  std::set<TaskId> ids;
+  for (const auto& [name, list] : task.inputs) {
+    if (!contains(task.step->without_failed, name)) continue;
+    ids.insert(lists_[list].left_out.begin(), lists_[list].left_out.end());
+  }
+  Strings names;
+  for (const TaskId id : ids) names.push_back(graph().task(id).name);
+  return names;
 }
 
 void Resolver::summarize(ListId id) {
@@ -44,10 +55,12 @@ void Resolver::summarize(ListId id) {
       if (state(member.producer) != TaskState::kIgnored && list.blocker == kNoTask) {
         list.blocker = member.producer;
       }
+      list.left_out.push_back(member.producer);
       continue;
     }
     ++list.usable_members;
   }
+  std::ranges::sort(list.left_out);
   list.digest = contents.finish();
   list.suffixes = suffixes.finish();
 }
@@ -70,6 +83,9 @@ StringMap Resolver::key_parts(const Task& task) {
   for (const auto& [name, list] : task.inputs) {
     // A script sees its inputs under fixed names, which keep only the suffix.
     parts["input " + name] += lists_[list].digest + (step.stage ? "" : lists_[list].suffixes);
+  }
+  if (const Strings names = missing(task); !names.empty()) {
+    parts["missing tasks"] = fmt::to_string(fmt::join(names, "\n"));
   }
   for (const std::string& tool : step.tools) parts["tool " + tool] = tools_.find(tool).identity;
   return parts;

@@ -20,6 +20,17 @@ Descriptor::Descriptor(const fs::path& path, int flags, mode_t mode)
   if (fd_ < 0) throw_errno("cannot open " + path.string());
 }
 
+TemporaryFolder::TemporaryFolder() {
+  const std::string chosen = environment("TMPDIR");
+  const fs::path parent = chosen.empty() ? "/tmp" : chosen;
+  std::string pattern = fs::absolute(parent / "ccsflow.XXXXXX");
+  if (!::mkdtemp(pattern.data())) {
+    refuse("cannot keep temporary files in {}: {}. Set TMPDIR to a folder that you can write in",
+           parent.string(), std::strerror(errno));
+  }
+  path_ = pattern;
+}
+
 TemporaryFolder::TemporaryFolder(const fs::path& parent, const std::string& prefix) {
   std::string pattern = fs::absolute(parent / (prefix + "XXXXXX"));
   if (!::mkdtemp(pattern.data())) throw_errno("cannot make a folder in " + parent.string());
@@ -135,6 +146,22 @@ std::uintmax_t disk_usage(const fs::path& path) {
     for (const auto& entry : fs::directory_iterator(path)) total += disk_usage(entry.path());
   }
   return total;
+}
+
+std::string full_disk_message(const fs::path& folder) {
+  // Only a write tells: free space says nothing of quotas or inodes.
+  constexpr std::size_t kProbeBytes = std::size_t{256} * 1024;
+  const fs::path probe = folder / fmt::format(".probe.{}", ::getpid());
+  int error = 0;
+  try {
+    write_file(probe, std::string(kProbeBytes, 'x'));
+  } catch (const std::system_error& failure) {
+    error = failure.code().value();
+  }
+  ::unlink(probe.c_str());
+  if (error != ENOSPC && error != EDQUOT) return "";
+  return fmt::format("the disk that holds {} is full{}", folder.string(),
+                     error == EDQUOT ? ", as far as your quota goes" : "");
 }
 
 fs::path absolute_from(const fs::path& base, const std::string& path) {

@@ -39,8 +39,9 @@ class Descriptor {
 /// A new folder that is deleted with this object.
 class TemporaryFolder {
  public:
-  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path(),
-                           const std::string& prefix = "ccsflow.");
+  /// In TMPDIR, which is named if it cannot be used.
+  TemporaryFolder();
+  explicit TemporaryFolder(const fs::path& parent, const std::string& prefix = "ccsflow.");
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
@@ -68,6 +69,8 @@ void copy_tree(const fs::path& from, const fs::path& to);
 /// Renames over whatever is at `to`, a folder included.
 void move_over(const fs::path& from, const fs::path& to);
 std::uintmax_t disk_usage(const fs::path& path);
+/// Says so if the disk or the quota of `folder` has no room for a small file; otherwise empty.
+std::string full_disk_message(const fs::path& folder);
 
 /// An absolute path with "~/" expanded and no "." parts. Links are not followed.
 fs::path absolute_from(const fs::path& base, const std::string& path);

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "ccsflow/table.hpp"
+#include "support/error.hpp"
 
 namespace ccsflow {
 namespace {
@@ -52,6 +53,26 @@ Strings split(std::string_view text, char delimiter) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return parts;
+}
+
+Strings split_words(std::string_view text) {
+  Strings words;
+  bool in_word = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool was_in_word = in_word;
+    in_word = std::isspace(static_cast<unsigned char>(text[i])) == 0;
+    if (!in_word) continue;
+    if (!was_in_word) words.emplace_back();
+    if (text[i] != '"' && text[i] != '\'') {
+      words.back() += text[i];
+      continue;
+    }
+    const std::size_t close = text.find(text[i], i + 1);
+    if (close == text.npos) refuse("a quote is not closed in: {}", text);
+    words.back() += text.substr(i + 1, close - i - 1);
+    i = close;
+  }
+  return words;
 }
 
 bool is_identifier(std::string_view text) {

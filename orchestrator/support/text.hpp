@@ -36,6 +36,9 @@ const Item* find_named(const std::vector<Item>& items, std::string_view name) {
 
 bool contains(const Strings& list, std::string_view item);
 Strings split(std::string_view text, char delimiter);
+/// Splits at white space that is not in single or double quotes, and drops the quotes. No other
+/// character is special.
+Strings split_words(std::string_view text);
 bool is_identifier(std::string_view text);
 
 /// True if no shell gives any character of `text` a meaning, inside or outside quotes.

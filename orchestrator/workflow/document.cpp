@@ -14,8 +14,8 @@ const Strings kSections = {"workflow", "include", "params",   "tables", "checks"
 void drop_replaced_action(Toml& step, const Toml& over) {
   if (!over.find("run") && !over.find("uses")) return;
   std::erase_if(step.children, [&](const Toml& entry) {
-    return contains({"run", "uses", "with", "tools"}, entry.name) ||
-           (entry.name == "out" && (over.find("uses") || over.find("out"))) ||
+    return contains({"run", "uses", "with", "tools", "without_failed"}, entry.name) ||
+           (contains({"out", "keep"}, entry.name) && (over.find("uses") || over.find("out"))) ||
            (contains({"in", "publish"}, entry.name) && over.find(entry.name));
   });
 }

@@ -23,7 +23,7 @@ Strings valid_names(const Workflow& workflow, const Reference& reference, const 
   if (script) {
     add("in.", names_of(script->inputs));
     add("out.", script->output_names());
-    add("task.", {"cpus", "memory_mb"});
+    add("task.", {"cpus", "memory_mb", "missing"});
   }
   return names;
 }

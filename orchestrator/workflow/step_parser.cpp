@@ -60,6 +60,17 @@ StringMap parse_shell_outputs(const Toml& step) {
   return outputs;
 }
 
+Strings names_among(const Toml& entry, const Strings& valid, const char* kind) {
+  Strings names;
+  for (const Toml* item : entry.items()) {
+    const std::string& name = names.emplace_back(item->text());
+    if (contains(valid, name)) continue;
+    item->place.refuse("{}: the step has no {} '{}'{}", entry.name, kind, name,
+                       suggestion(name, valid));
+  }
+  return names;
+}
+
 void parse_policies(const Toml& node, const Workflow& workflow, Step& step) {
   static const Strings policies = {"continue", "finish", "terminate", "ignore"};
   for (const Toml& entry : node.children) {
@@ -76,6 +87,12 @@ void parse_policies(const Toml& node, const Workflow& workflow, Step& step) {
     if (entry.name == "memory") step.resources.memory = amount(parse_memory);
     if (entry.name == "time") step.resources.time = amount(parse_duration);
     if (entry.name == "gpu") step.gpu = typed(entry, text(), of_type("boolean")) == "true";
+    if (entry.name == "partition") step.partition = text();
+    if (entry.name == "clusterOptions") step.cluster_options = amount(split_words);
+    if (entry.name == "without_failed") {
+      step.without_failed = names_among(entry, names_of(step.inputs), "input");
+    }
+    if (entry.name == "keep") step.keep = names_among(entry, step.output_names(), "output");
     if (entry.name == "retries") {
       step.retries = count(0);
       step.retry_any_failure = true;
@@ -94,8 +111,9 @@ Step parse_step(const Toml& node, bool is_check, const Workflow& workflow, Plugi
   expect_identifier(node);
   Strings keys = {"each", "when", "in", "uses", "with"};
   if (!is_check) {
-    keys.insert(keys.end(), {"run", "out", "tools", "publish", "cpus", "memory", "time", "gpu",
-                             "retries", "on_error"});
+    keys.insert(keys.end(),
+                {"run", "out", "tools", "publish", "cpus", "memory", "time", "gpu", "retries",
+                 "on_error", "partition", "clusterOptions", "without_failed", "keep"});
   }
   node.allow_only(keys);
   if (!node.find("uses") == !node.find("run")) {

@@ -42,6 +42,10 @@ struct Step {
 
   Resources resources{};
   bool gpu = false;
+  std::string partition{};         ///< on a cluster, in place of the run's
+  Strings cluster_options{};       ///< added to the run's
+  Strings without_failed{};        ///< the inputs that go on without the files of failed tasks
+  Strings keep{};                  ///< the outputs that cleanup leaves alone
   int retries = 2;                 ///< after running out of memory or time, or being lost
   bool retry_any_failure = false;  ///< the step set `retries` itself
   FailurePolicy on_error = FailurePolicy::kContinue;

@@ -64,6 +64,15 @@ Json comparison_tab(const HeadingTable& table, const std::string& name) {
   return {{"name", name}, {"sections", Json::array({section.json()})}, {"loci", Json::array()}};
 }
 
+std::string missing_notice(const Context& context) {
+  const std::string missing = context.text("missing_list");
+  if (missing.empty()) return "";
+  return fmt::format(
+      "<p id=missing><b>This report is incomplete.</b> A failure kept these tasks from finishing, "
+      "and it has nothing from them: {}.</p>",
+      escape_html(boost::replace_all_copy(missing, "\n", "; ")));
+}
+
 void page(const Context& context) {
   const std::vector<fs::path> samples = context.inputs("samples");
   const auto comparison = optional_table(context, "comparison");
@@ -86,10 +95,10 @@ void page(const Context& context) {
       "<meta name=viewport content='width=device-width'><title>{0}: methylation report</title>\n"
       "<style>{1}</style>\n<header><h1>{0} <small>methylation "
       "report</small></h1><nav></nav></header>"
-      "<main></main>\n<section><h2>Methods</h2><p id=methods>{2}</p></section>\n"
+      "{5}<main></main>\n<section><h2>Methods</h2><p id=methods>{2}</p></section>\n"
       "<script id=data type=application/json>{3}</script>\n<script>{4}</script></html>\n",
       escape_html(context.text("title")), kPageStyle, escape_html(methods_of(context, callers)),
-      embedded(tabs), kPageScript);
+      embedded(tabs), kPageScript, missing_notice(context));
   out.close();
 }
 
@@ -104,6 +113,7 @@ Stage page_stage() {
                          text("comparison_name", "groups", "The comparison's name"),
                          number("fdr", "0.05", "That of the confident regions", "0", "1"),
                          text("method_list", "", "The stages' methods sentences, one on each line"),
+                         text("missing_list", "", "The tasks that gave nothing, one on each line"),
                          text("version_list", "", "The programs, each with a tab and its version")},
           .outputs = {{"html", "report.html", "At most 15 MB"}},
           .run = page};

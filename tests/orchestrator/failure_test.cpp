@@ -78,6 +78,33 @@ TEST_F(Failure, IgnoreGathersTheRest) {
   EXPECT_THAT(output, HasSubstr("Left out after ignored failures: each (bad)"));
 }
 
+TEST_F(Failure, AGatherCanGoOnWithoutWhatFailed) {
+  write("flow.toml", R"(
+    params.bad.default = "b"
+    tables.t.rows = [{ id = "a" }, { id = "b" }]
+    [steps.first]
+    each = "t"
+    out.o = "o"
+    run = "echo {t.id} | grep -v {params.bad} > {out.o}"
+    [steps.second]
+    each = "t"
+    out.o = "o"
+    run = "cp {steps.first.o} {out.o}"
+    [steps.all]
+    in.parts = "{steps.second.o}"
+    without_failed = "parts"
+    out.o = "o"
+    run = 'cat {in.parts} > {out.o}; echo "lacks: {task.missing}" >> {out.o}'
+    publish.o = "all")");
+  fails(1, "ccsflow run flow.toml");
+  EXPECT_EQ(read("flow_results/all"), "a\nlacks: second (b)\n");
+  EXPECT_THAT(ok("ccsflow plan flow.toml"), HasSubstr("wait    all"));
+  ok("ccsflow run flow.toml --bad none");
+  EXPECT_EQ(read("flow_results/all"), "a\nb\nlacks: \n");
+  fails(1, "ccsflow run flow.toml --bad .");
+  EXPECT_FALSE(exists("flow_results/all"));
+}
+
 TEST_F(Failure, AnEarlierResultIsNotLeftToPassForThisRuns) {
   write("flow.toml", R"(
     params.status.default = 0

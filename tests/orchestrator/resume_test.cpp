@@ -101,14 +101,38 @@ using Cleanup = Pipeline;
 
 TEST_F(Cleanup, RemovesIntermediatesAndRemakesThemOnlyWhenNeeded) {
   run("--cleanup");
-  EXPECT_EQ(ok("find work -name '*.txt' -type f -printf '%f\n'"), "total.txt\n");
+  EXPECT_EQ(ok("find work -name '*.txt' -type f -printf '%f\n' | sort"),
+            "stamped.txt\nstamped.txt\ntotal.txt\n");
   EXPECT_THAT(run("--cleanup"), IsEmpty());
   EXPECT_THAT(run(), IsEmpty());
   write("b.txt", "c");
   EXPECT_THAT(ok("ccsflow plan flow.toml"), HasSubstr("cached  upper (A)"));
-  EXPECT_THAT(run("--cleanup"),
-              UnorderedElementsAre("upper (B)", "stamp (B)", "total", "stamp (A)", "upper (A)"));
+  EXPECT_THAT(run("--cleanup"), UnorderedElementsAre("upper (B)", "stamp (B)", "total"));
   EXPECT_EQ(total(), "AA!\nC!\n");
+  EXPECT_THAT(run("--cleanup --mark ."),
+              UnorderedElementsAre("upper (B)", "stamp (B)", "total", "stamp (A)", "upper (A)"));
+  EXPECT_EQ(total(), "AA.\nC.\n");
+}
+
+TEST_F(Cleanup, KeepsAByProductAndWhatAStepAsksToKeep) {
+  write("flow.toml", R"(
+    params = { late.default = "1", early.default = "1" }
+    [steps.align]
+    out = { bulk = "bulk", counts = "counts" }
+    run = "seq 1000 > {out.bulk}; echo 1 > {out.counts}"
+    [steps.tag]
+    out.o = "o"
+    run = "cp {steps.align.bulk} {out.o}; : {params.early}"
+    publish.o = "tagged"
+    [steps.report]
+    out.o = "o"
+    run = "cat {steps.tag.o} {steps.align.counts} > {out.o}; : {params.late}")");
+  run("--cleanup");
+  EXPECT_EQ(ok("find work -name bulk"), "");
+  EXPECT_THAT(run("--cleanup --late 2"), ElementsAre("report"));
+  write("keep.toml", "steps.align.keep = 'bulk'");
+  EXPECT_THAT(run("--cleanup --early 2 -c keep.toml"), ElementsAre("align", "tag"));
+  EXPECT_THAT(run("--cleanup --early 3 -c keep.toml"), ElementsAre("tag"));
 }
 
 TEST_F(Cleanup, RemovesEachAsSoonAsItsLastReaderIsDone) {

@@ -1,0 +1,57 @@
+// The shipped workflow, run again in the same folders after something has changed.
+
+#include "tests/support/testing.hpp"
+
+namespace ccsflow::test {
+
+class Changes : public Sandbox {
+ protected:
+  Changes() {
+    const std::string simulate =
+        "ccsflow stage simulate.sample --length 50000 --coverage 15 --signal calls --outdir ";
+    ok(simulate + "child; " + simulate + "father --member father");
+  }
+
+  void write_sheet(const std::map<std::string, std::string>& people) const {
+    std::string text = "Group_ID\tSample_ID\tType\tPath\n";
+    for (const auto& [sample, person] : people) {
+      text += fmt::format("{}\thifi\t{}/simulated.bam\n", sample, person);
+    }
+    write("sheet.tsv", text);
+  }
+
+  const std::string run_ =
+      "ccsflow run ccsmethphase --input sheet.tsv --genome child/simulated.fa --cf_mode count "
+      "--outdir out ";
+};
+
+TEST_F(Changes, NoLateChangeAlignsAgainAfterCleanup) {
+  write_sheet({{"G\tS1", "child"}});
+  ok(run_ + "--cleanup");
+  write_sheet({{"G\tS1", "child"}, {"G\tS2", "father"}});
+  ok(run_ + "--cleanup");
+  EXPECT_THAT(ran(), Not(::testing::Contains(HasSubstr("S1"))));
+  for (const char* change :
+       {"--dmr_fdr 0.1", "--dsname other", "--dmr_mdiff_cf 0.3",
+        "--imprinted_regions child/truth.imprinted.tsv", "--cf_bonus_options='--prob_cf 0.2'"}) {
+    ok(run_ + "--cleanup " + change);
+    EXPECT_THAT(ran(), Not(::testing::Contains(HasSubstr("align")))) << change;
+  }
+}
+
+TEST_F(Changes, AFailedSampleDoesNotWithholdTheReportOfTheOthers) {
+  write_sheet({{"G\tS1", "child"}, {"G\tS2", "father"}});
+  ok("ccsflow stage simulate.sample --length 50000 --coverage 150 --read_length 1000 --signal "
+     "calls "
+     "--member father --outdir father");
+  ok("printf damage | dd of=father/simulated.bam bs=1 conv=notrunc status=none "
+     "seek=$(($(stat -c %s father/simulated.bam) - 2000))");
+  // The checks read the first reads, so damage near the end shows only in a task.
+  const Result result = sh(run_);
+  ASSERT_EQ(result.status, 1) << result.output;
+  EXPECT_THAT(read("out/test/report.html"), HasSubstr("G.S1"));
+  EXPECT_THAT(ok("grep -o '<p id=missing>[^/]*/b>[^<]*' out/test/report.html"),
+              HasSubstr("(G, S2)."));
+}
+
+}  // namespace ccsflow::test

@@ -9,7 +9,8 @@ std::string instrument_of_movie(std::string_view name) {
   const std::string_view serial = name.substr(0, name.find('_'));
   if (serial.starts_with("m84")) return "Revio";
   if (serial.starts_with("m21")) return "Vega";
-  if (serial.starts_with("m54")) return serial.ends_with('U') ? kSequel2 : kSequel;  // U: upgraded
+  // A Sequel that was upgraded to a II has U after its number, and to a IIe has Ue.
+  if (serial.starts_with("m54")) return serial.find('U') == serial.npos ? kSequel : kSequel2;
   return serial.starts_with("m64") ? kSequel2 : "";
 }
 

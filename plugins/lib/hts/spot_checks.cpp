@@ -9,30 +9,51 @@
 namespace ccsflow::bio {
 namespace {
 
+// Where the fields of a BAM record are, in bytes from its start (SAM specification, section 4.2).
+constexpr std::size_t kBlockSizeAt = 0;  // the record's size, less this field's own four bytes
+constexpr std::size_t kContigAt = 4;
+constexpr std::size_t kPositionAt = 8;
+constexpr std::size_t kNameLengthAt = 12;  // one byte, which counts the name's final NUL
+constexpr std::size_t kCigarCountAt = 16;  // two bytes
+constexpr std::size_t kBaseCountAt = 20;
+constexpr std::size_t kMateContigAt = 24;
+constexpr std::size_t kNameAt = 36;
+
+constexpr std::size_t kMaxNameLength = 255;
+constexpr std::int64_t kMaxPlausibleRecord = std::int64_t{1} << 28U;
+
 /// htslib starts a new block for a record that does not fit the present one, so long reads mostly
-/// begin with a block.
+/// begin with a block. Nothing marks a record's start, so this asks whether the fields make sense.
 bool starts_with_record(BGZF* file, std::int64_t offset, int contigs) {
-  constexpr std::size_t kFixed = 36;
-  std::array<std::uint8_t, kFixed + 256> bytes{};
+  std::array<std::uint8_t, kNameAt + kMaxNameLength> bytes{};
   if (bgzf_seek(file, offset, SEEK_SET) != 0 ||
       bgzf_read(file, bytes.data(), bytes.size()) != std::ssize(bytes)) {
     return false;
   }
   const auto field = [&](std::size_t at) -> std::int64_t { return le_to_i32(&bytes.at(at)); };
-  const std::size_t name = bytes[12];
-  const std::int64_t bases = field(20);
-  const std::int64_t least = 32 + bytes[12] + 4 * le_to_u16(&bytes[16]) + bases + (bases + 1) / 2;
+  const std::uint8_t name_length = bytes[kNameLengthAt];
+  const std::int64_t bases = field(kBaseCountAt);
+  if (name_length < 2 || bases <= 0) return false;
+
+  const std::int64_t cigar_bytes = std::int64_t{4} * le_to_u16(&bytes[kCigarCountAt]);
+  const std::int64_t packed_bases = (bases + 1) / 2;
+  const std::int64_t size_without_tags =
+      std::int64_t{kNameAt - kContigAt} + name_length + cigar_bytes + packed_bases + bases;
   const auto is_contig = [&](std::int64_t id) { return id >= -1 && id < contigs; };
-  return name > 1 && bases > 0 && field(0) >= least && field(0) < 1 << 28 && is_contig(field(4)) &&
-         is_contig(field(24)) && field(8) >= -1 && bytes.at(kFixed + name - 1) == 0 &&
-         std::all_of(&bytes[kFixed], &bytes.at(kFixed + name - 1),
-                     [](std::uint8_t c) { return c > ' ' && c <= '~'; });
+  const auto is_printable = [](std::uint8_t c) { return c > ' ' && c <= '~'; };
+  const auto name = std::span(bytes).subspan(kNameAt, name_length);
+  return field(kBlockSizeAt) >= size_without_tags && field(kBlockSizeAt) < kMaxPlausibleRecord &&
+         is_contig(field(kContigAt)) && is_contig(field(kMateContigAt)) &&
+         field(kPositionAt) >= -1 && name.back() == 0 &&
+         std::all_of(name.begin(), name.end() - 1, is_printable);
 }
 
 /// The virtual offset of a record soon after the byte `from`, or 0.
 std::int64_t record_after(const fs::path& path, std::int64_t from, int contigs) {
+  // Every BGZF block starts with this gzip header, and holds at most 64 KiB.
   constexpr std::string_view kBlockStart("\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0", 16);
-  std::string bytes(std::size_t{1} << 19U, '\0');
+  constexpr std::size_t kBlocksSearched = 8;
+  std::string bytes(kBlocksSearched * BGZF_MAX_BLOCK_SIZE, '\0');
   std::ifstream(path, std::ios::binary).seekg(from).read(bytes.data(), std::ssize(bytes));
   const std::unique_ptr<BGZF, decltype(&bgzf_close)> file(bgzf_open(path.c_str(), "r"),
                                                           &bgzf_close);

@@ -41,7 +41,7 @@ void write_truth(const Context& context, const std::vector<Chromosome>& genome) 
     }
     for (const PlantedRegion& region : chromosome.planted) {
       regions.print("{}\t{}\t{}\tplanted\n", chromosome.name, region.start, region.end);
-      imprinted.print("{0}\t{1}\t{2}\t{3}\tplanted_{0}_{1}\n", chromosome.name, region.start + 1,
+      imprinted.print("{0}\t{1}\t{2}\t{3}\tplanted_{0}_{1}\n", chromosome.name, region.start,
                       region.end, region.methylated_haplotype == 0 ? "Paternal" : "Maternal");
     }
     std::vector<MethylRow> rows;

@@ -95,7 +95,10 @@ TEST_F(Imprinting, ReadsBedAndThePublishedTables) {
   for (const char* regions :
        {"track name=x\n1 10 90 A\n", "chr1\t1e+01\t90.0\tA\n",
         "chrom,start,end,name\r\nchr1,10,90,A\r\n",
-        "A title\nChromosome\tStart\tEnd\tMethylated_allele\tName\nchr1\t11\t90\tMaternal\tA\n"}) {
+        "#chrom\tstart\tend\tname\torigin\nchr1\t10\t90\tA\tMaternal\n",
+        "chromosome,start,end,origin,name\nchr1,10,90,Maternal,A\n",
+        "A title\nChromosome\tStart\tEnd\tMethylated_allele\tName\tReference\n"
+        "chr1\t11\t90\tMaternal\tA\tX\n"}) {
     EXPECT_EQ(report(regions, "2-4,7"), "10 90 A 8\n") << regions;
   }
   REQUIRE_DATA();

@@ -16,19 +16,23 @@ struct Layout {
   std::size_t origin = kNoColumn;
   std::size_t studies = kNoColumn;
   bool from_dss = false;  ///< whose ends are inclusive
+  bool one_based = false;
 };
 
 std::optional<Layout> heading_layout(const TableLine& line) {
   const auto column = [&](std::initializer_list<std::string_view> titles) {
     return find_column(line, titles);
   };
-  const Layout layout{column({"chromosome", "chrom", "chr", "contig"}),
-                      column({"start", "chromstart"}),
-                      column({"end", "chromend", "stop"}),
-                      column({"name", "cpg_label", "gene"}),
-                      column({"origin", "methylated_allele"}),
-                      column({"ref", "reference"}),
-                      column({"areastat"}) != kNoColumn};
+  Layout layout{column({"chromosome", "chrom", "chr", "contig"}),
+                column({"start", "chromstart"}),
+                column({"end", "chromend", "stop"}),
+                column({"name", "cpg_label", "gene"}),
+                column({"origin", "methylated_allele"}),
+                column({"ref", "reference"}),
+                column({"areastat"}) != kNoColumn};
+  // Only the published tables count from 1, and they are known by these three columns together.
+  layout.one_based = column({"chromosome"}) != kNoColumn && layout.origin != kNoColumn &&
+                     layout.studies != kNoColumn;
   return layout.contig == kNoColumn || layout.start == kNoColumn || layout.end == kNoColumn
              ? std::nullopt
              : std::optional(layout);
@@ -61,7 +65,7 @@ std::optional<Interval> parse_interval(const TableLine& line, const Layout& layo
   }
   studies.erase(".");
   return Interval{cell(layout.contig),
-                  *start - (layout.origin == kNoColumn ? 0 : 1),
+                  *start - (layout.one_based ? 1 : 0),
                   *end + (layout.from_dss ? 1 : 0),
                   cell(layout.name),
                   cell(layout.origin),

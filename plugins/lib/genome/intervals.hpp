@@ -20,8 +20,8 @@ struct Interval {
 };
 
 /// Reads BED, with or without a heading, DSS's callDMR table, or a published table of imprinted
-/// intervals. Those are told by their column for the methylated parent, and their starts are
-/// 1-based. A file with nothing but headings and comments has no intervals.
+/// intervals. Those have columns for the chromosome, the methylated parent and the studies, and
+/// only their starts are 1-based. A file with nothing but headings and comments has no intervals.
 std::vector<Interval> read_intervals(const fs::path& file);
 
 /// Finds intervals by place. Contig names match with or without "chr".

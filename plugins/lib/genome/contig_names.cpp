@@ -31,10 +31,13 @@ std::vector<bool> contigs_to_call(const SortedReads& reads, const Context& conte
       *numbers.rbegin() != kAutosomes) {
     called.assign(called.size(), true);
   }
-  if (const auto left_out = std::count(called.begin(), called.end(), false)) {
+  // Only one of a sample's shards speaks.
+  const auto first_left_out = std::find(called.begin(), called.end(), false);
+  if (first_left_out != called.end() &&
+      reads.shard().holds(static_cast<int>(first_left_out - called.begin()))) {
     context.note(fmt::format(
         "variants are called on chromosomes 1-22, X and Y; --{} adds the other {} contigs",
-        kAllContigs, left_out));
+        kAllContigs, std::count(called.begin(), called.end(), false)));
   }
   return called;
 }

@@ -1,5 +1,3 @@
-
-
 #include "lib/base/text_file.hpp"
 #include "lib/hts/instrument.hpp"
 #include "lib/stage/interfaces.hpp"
@@ -87,18 +85,23 @@ void call(const Context& context) {
   const std::vector<bool> wanted = contigs_to_call(reads, context);
   const fs::path bam = context.scratch() / "reads.bam";
   BamWriter merged(bam, reads.header(), BamWriter::Purpose::kIndexed, context.threads());
-  while (const Record read = reads.next()) merged.write(*read);
+  for (int contig = 0; (contig = reads.next_contig()) >= 0;) {
+    const Record read = reads.next();
+    if (wanted[static_cast<std::size_t>(contig)]) merged.write(*read);
+  }
   merged.close();
 
   // The sample's name is set afterwards, because Clair3 puts its arguments into shell commands.
+  // Its own choice of contigs knows only names such as chr1 and 1, so the BAM makes the choice.
   const fs::path folder = context.scratch() / "clair3";
-  std::vector<std::string> arguments = {"--bam_fn=" + bam.string(),
-                                        "--ref_fn=" + staged_reference(context, reference).string(),
-                                        fmt::format("--threads={}", context.threads()),
-                                        "--platform=hifi",
-                                        "--model_path=" + model,
-                                        "--output=" + folder.string()};
-  if (std::ranges::count(wanted, false) == 0) arguments.emplace_back("--include_all_ctgs");
+  const std::vector<std::string> arguments = {
+      "--bam_fn=" + bam.string(),
+      "--ref_fn=" + staged_reference(context, reference).string(),
+      fmt::format("--threads={}", context.threads()),
+      "--platform=hifi",
+      "--model_path=" + model,
+      "--output=" + folder.string(),
+      "--include_all_ctgs"};
   context.run_tool(kTool, arguments);
 
   const fs::path answer = folder / "merge_output.vcf.gz";

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cli/params_file.hpp"
+#include "cli/workflow_help.hpp"
 #include "workflow/document.hpp"
 #include "workflow/parser.hpp"
 
@@ -96,10 +97,8 @@ std::optional<Request> parse_request(const Command& command, const Strings& word
   }
   Request request = locate(early);
   if (early.has("help")) {
-    fmt::print("Usage: ccsflow {} {} [options]\n\n{}\n{}{}", command.name, early.words[0],
-               workflow_help(request.document),
-               describe_options("Parameters", parameter_options(request.document)),
-               describe_options("Options", command.options));
+    fmt::print("Usage: ccsflow {} {} [options]\n\n{}", command.name, early.words[0],
+               describe_workflow(request.document, command.options));
     return std::nullopt;
   }
   request.arguments = parse_arguments(words, with_parameters(command.options, request.document));

@@ -2,6 +2,7 @@
 
 #include "execute/job_builder.hpp"
 #include "execute/one_off.hpp"
+#include "graph/notes.hpp"
 
 namespace ccsflow {
 namespace {
@@ -24,6 +25,22 @@ Job check_job(const Task& task, const TaskGraph& graph, Tools& tools) {
   return job;
 }
 
+/// Gives the metrics that a check declares their one spelling, and refuses any that does not fit.
+StringMap checked_metrics(const Step& check, StringMap metrics) {
+  for (const Field& declared : check.metrics) {
+    const auto metric = metrics.find(declared.name);
+    if (metric == metrics.end()) {
+      check.place.refuse("check '{}' reports no '{}'{}", check.name, declared.name,
+                         suggestion(declared.name, keys_of(metrics)));
+    }
+    if (metric->second.empty()) continue;
+    metric->second = check.place.blame(declared.name, [&] {
+      return canonical_value(declared, metric->second, fs::current_path());
+    });
+  }
+  return metrics;
+}
+
 }  // namespace
 
 std::vector<Record> Checks::ask(const std::vector<Job>& jobs) {
@@ -35,7 +52,6 @@ std::vector<Record> Checks::ask(const std::vector<Job>& jobs) {
     Observer quiet;
     const std::vector<Record> records = run_jobs(fresh, TemporaryFolder().path(), quiet);
     for (std::size_t i = 0; i < records.size(); ++i) {
-      for (const std::string& note : records[i].notes) observer_.note(note);
       answers_[question_of(fresh[i])] = records[i];
     }
   }
@@ -60,15 +76,23 @@ void Checks::answer(Expander& expander, Problems& problems) {
       }
     });
     const std::vector<Record> records = ask(jobs);
+    StepNotes notes;
     for (std::size_t i = 0; i < records.size(); ++i) {
       const Record& record = records[i];
+      notes.add(graph.task(tasks[i]), record.notes);
       if (record.outcome == Outcome::kSucceeded) {
-        expander.set_facts(tasks[i], record.metrics);
+        problems.attempt([&] {
+          expander.set_findings(tasks[i], {checked_metrics(step, record.metrics), record.notes});
+        });
       } else if (record.outcome == Outcome::kRefused) {
         problems.add(record.message);
       } else {
         problems.add(fmt::format("check {} failed: {}", graph.task(tasks[i]).name, record.message));
       }
+    }
+    for (const StepNotes::Note& note : notes.notes()) {
+      const std::string text = note.with_subjects();
+      if (said_.insert(text).second) observer_.note(text);
     }
   }
 }

@@ -11,7 +11,7 @@ class Checks {
  public:
   Checks(Catalog& catalog, Observer& observer) : catalog_(catalog), observer_(observer) {}
 
-  /// Expands the checks and gives the expander their facts. Adds all that they object to.
+  /// Expands the checks and gives the expander their findings. Adds all that they object to.
   /// Equal checks run only once, however many expanders are answered.
   void answer(Expander& expander, Problems& problems);
 
@@ -22,6 +22,7 @@ class Checks {
   Catalog& catalog_;
   Observer& observer_;
   std::map<std::string, Record> answers_;
+  std::set<std::string> said_;
 };
 
 }  // namespace ccsflow

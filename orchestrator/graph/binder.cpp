@@ -1,130 +1,182 @@
 #include "graph/binder.hpp"
 
-#include "workflow/names.hpp"
+#include <algorithm>
 
 namespace ccsflow {
 namespace {
 
-using Kind = Reference::Kind;
+/// Text with gathered values in it is made once for each of them.
+Values concatenate(const std::vector<std::shared_ptr<const Values>>& pieces, const Template& text) {
+  const Values* gathered = nullptr;
+  for (const auto& piece : pieces) {
+    if (piece->items.size() == 1 && piece->makers.empty()) continue;
+    if (gathered && gathered->items.size() != piece->items.size()) {
+      text.place.refuse("the names in '{}' have different numbers of values", text.source());
+    }
+    gathered = piece.get();
+  }
+  Strings items(gathered ? gathered->items.size() : 1);
+  for (const auto& piece : pieces) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      items[i] += piece->items[piece->items.size() == 1 ? 0 : i];
+    }
+  }
+  Values values(std::move(items));
+  if (gathered) values.makers = gathered->makers;
+  return values;
+}
 
-std::shared_ptr<const Values> make_values(Strings items) {
-  FieldDigest digest;
-  for (const std::string& item : items) digest.add(item);
-  std::string summary =
-      items.size() == 1 ? items[0] : fmt::format("{} values {}", items.size(), digest.finish());
-  return std::make_shared<const Values>(Values{std::move(items), std::move(summary)});
+std::string checked_result_name(const std::string& text, const Place& place) {
+  constexpr std::size_t kLongestName = 220;  // leaves room for a draft's and an index's suffix
+  const fs::path path = fs::path(text).lexically_normal();
+  const bool climbs = contains(split(text, '/'), "..");
+  if (climbs || path.is_absolute() || path.filename().empty() || path == "." ||
+      *path.begin() == "pipeline_info" || path.filename().native().size() > kLongestName) {
+    place.refuse("'{}' is not a usable name inside the results folder", text);
+  }
+  return path;
+}
+
+bool asks_for_notes(const Binding& binding) {
+  return binding.value.is_one_placeholder() && binding.value.parts[0].options[0].text == kNotesName;
 }
 
 }  // namespace
 
 Binder::Binder(const Workflow& workflow, const Sources& sources, const Step& step,
                const Relation& scope, TaskGraph& graph, Assets& assets)
-    : workflow_(workflow),
-      sources_(sources),
-      step_(step),
-      scope_(scope),
+    : step_(step),
       graph_(graph),
-      assets_(assets) {}
+      assets_(assets),
+      lookup_(workflow, sources, graph, scope),
+      labeller_(workflow, step, lookup_) {}
 
-Binder::Found Binder::collect(const Reference& reference, const Matcher::Matches& matches) const {
-  Found found;
-  Strings items;
-  const bool single = is_single(workflow_, reference, step_);
-  for (const std::uint32_t index : matches) {
-    if (reference.kind == Kind::kColumn) {
-      const Relation& table = sources_.tables.at(reference.owner);
-      const Row& row = table.rows[index];
-      const std::string& value = row.values[table.position(reference.text)];
-      if (row.kind == Row::Kind::kUnwritten) return {.unknown = true, .writer = row.writer};
-      if (row.kind == Row::Kind::kReal && !value.empty()) items.push_back(value);
-      if (single) break;
-      continue;
-    }
-    const TaskId id = sources_.steps.at(reference.owner).first + index;
-    if (graph_.task(id).kind == Task::Kind::kSkipped) continue;
-    if (reference.kind == Kind::kStep) {
-      found.outputs.push_back({id, reference.name});
-      continue;
-    }
-    if (!sources_.facts.contains(id)) return {.unknown = true, .refused = true};
-    const StringMap& facts = sources_.facts.at(id);
-    if (!facts.contains(reference.name)) {
-      step_.place.refuse("check '{}' reports no '{}'{}", reference.owner, reference.name,
-                         suggestion(reference.name, keys_of(facts)));
-    }
-    if (!facts.at(reference.name).empty()) items.push_back(facts.at(reference.name));
-  }
-  // A gather over an empty table is an empty list, but one over skipped tasks has no value.
-  if (!items.empty() || !found.outputs.empty() || (matches.empty() && !single)) {
-    found.values = make_values(std::move(items));
-  }
-  return found;
-}
-
-Binder::Found& Binder::find(const Reference& reference) {
-  const Matcher::Matches* matches = nullptr;
-  if (reference.kind != Kind::kParameter && reference.kind != Kind::kRun) {
-    const bool is_table = reference.kind == Kind::kColumn;
-    const Relation& source =
-        is_table ? sources_.tables.at(reference.owner) : sources_.steps.at(reference.owner).scope;
-    matches =
-        matchers_.try_emplace((is_table ? "" : ".") + reference.owner, source, scope_.dimensions)
-            .first->second.match(*row_);
-    if (!matches) return unknown_;
-  }
-  const auto [entry, fresh] = found_.try_emplace({reference.text, matches});
-  if (fresh && matches) entry->second = collect(reference, *matches);
-  const StringMap& values = reference.kind == Kind::kRun ? workflow_.run : workflow_.values;
-  if (fresh && !matches && values.contains(reference.name)) {
-    entry->second.values = make_values({values.at(reference.name)});
-  }
-  return entry->second;
-}
-
-Binder::Found& Binder::first_present(const Template::Part& part) {
-  Found* found = nullptr;
+/// The first of a placeholder's options that has a value or may have one; otherwise the last.
+const Found& Binder::value_of(const Template::Part& part, const Place& place, const Row& row,
+                              const Inputs& inputs) {
+  const Found* found = nullptr;
   for (const Reference& option : part.options) {
-    found = &find(option);
-    if (found->present() || found->unknown) break;
-  }
-  if (found->unknown) {
-    met_unknown_ = true;
-    met_refusal_ = met_refusal_ || found->refused;
-    task_.kind = Task::Kind::kPlaceholder;
-    if (task_.writer == kNoTask) task_.writer = found->writer;
+    found = labeller_.along(option, inputs.named, place);
+    if (!found) found = &lookup_.find_with_blanks(option, row);
+    if (found->present() || found->gap) break;
   }
   return *found;
 }
 
-std::optional<std::string> Binder::text_of(const Template& text, bool as_result_name) {
-  std::string result;
-  for (const Template::Part& part : text.parts) {
-    if (part.options.empty()) {
-      result += part.text;
-      continue;
-    }
-    const Found& found = first_present(part);
-    if (!found.present()) return std::nullopt;
-    const std::string value = fmt::format("{}", fmt::join(found.values->items, "\n"));
-    if (as_result_name && value.find('/') != value.npos) {
-      text.place.refuse("{} is '{}', and a slash cannot be part of a result's name", part.text,
-                        value);
-    }
-    result += value;
+/// The same for an input that is one placeholder.
+Labeller::Files Binder::files_of(const Binding& input, const Row& row) {
+  Labeller::Files files{&input, nullptr, nullptr};
+  for (const Reference& option : input.value.parts[0].options) {
+    files = {&input, &option, &lookup_.find(option, input.where, row)};
+    if (files.found->present() || files.found->gap) break;
   }
-  return result;
+  return files;
 }
 
-bool Binder::applies(const Condition& condition) {
-  met_unknown_ = false;
-  const auto before = std::pair(task_.kind, met_refusal_);
-  const auto truth = condition.holds([&](const Reference& name) -> std::optional<std::string> {
-    const Found& found = first_present({"", {name}});
-    if (found.unknown) return std::nullopt;
-    return found.present() ? found.values->summary : "";
-  });
-  if (truth) std::tie(task_.kind, met_refusal_) = before;
-  return truth.value_or(true);
+/// Null if the entry does not apply, or names something with no value.
+Answer<Binder::SharedValues> Binder::values_of(const Binding& binding, const Row& row,
+                                               const Inputs& inputs) {
+  const Answer<bool> applies = lookup_.holds(binding.when, row);
+  if (applies.gap || !applies.value) return {nullptr, applies.gap};
+  if (asks_for_notes(binding)) {
+    Values notes(Strings{});
+    notes.are_notes = true;
+    return {std::make_shared<const Values>(std::move(notes))};
+  }
+  std::vector<SharedValues> pieces;
+  for (const Template::Part& part : binding.value.parts) {
+    if (part.options.empty()) {
+      pieces.push_back(std::make_shared<const Values>(Strings{part.text}));
+      continue;
+    }
+    const Found& found = value_of(part, binding.value.place, row, inputs);
+    if (!found.present()) return {nullptr, found.gap};
+    pieces.push_back(found.values);
+  }
+  if (pieces.size() == 1) return {pieces[0]};
+  return {std::make_shared<const Values>(concatenate(pieces, binding.value))};
+}
+
+Answer<std::optional<Binder::Inputs>> Binder::choose_inputs(const Row& row) {
+  Inputs inputs;
+  Gap gaps;
+  for (const Binding& binding : step_.inputs) {
+    std::size_t& count = inputs.counts[binding.name];
+    const Answer<bool> applies = lookup_.holds(binding.when, row);
+    if (!applies.value) continue;
+    Gap gap = applies.gap;
+    bool present = false;
+    if (binding.value.is_one_placeholder()) {
+      const Labeller::Files files = files_of(binding, row);
+      gap.add(files.found->gap);
+      present = files.found->present();
+      if (present || gap) inputs.named.push_back(files);
+    } else {
+      const Answer<SharedValues> path = values_of(binding, row, {});
+      gap.add(path.gap);
+      present = path.value != nullptr;
+      if (present) inputs.written.emplace_back(&binding, join_lines(path.value->items));
+    }
+    if (present || gap) ++count;
+    gaps.add(gap);
+  }
+  for (const auto& [name, count] : inputs.counts) {
+    if (count == 0 && step_.requires_input(name)) return {std::nullopt, gaps};
+  }
+  return {std::move(inputs), gaps};
+}
+
+/// A stage takes one text, which must suit its parameter.
+Binder::SharedValues Binder::for_stage(const Field& field, const Values& values,
+                                       const Place& place) {
+  std::string text =
+      place.blame(field.name, [&] { return canonical_value(field, join_lines(values.items), {}); });
+  if (values.are_notes || !values.makers.empty()) {
+    Values open = values;
+    open.summary = std::move(text);
+    return std::make_shared<const Values>(std::move(open));
+  }
+  SharedValues& shared = stage_values_[text];
+  if (!shared) shared = std::make_shared<const Values>(Strings{text});
+  return shared;
+}
+
+/// The value of the first entry that applies and has one.
+Answer<Binder::SharedValues> Binder::parameter(const std::string& name, const Row& row,
+                                               const Inputs& inputs) {
+  for (const Binding& binding : step_.parameters) {
+    if (binding.name != name) continue;
+    Answer<SharedValues> values = values_of(binding, row, inputs);
+    if (values.value && step_.stage) {
+      const Field& field = *find_named(step_.stage->parameters, name);
+      return {for_stage(field, *values.value, binding.value.place)};
+    }
+    if (values.value || values.gap) return values;
+  }
+  return {};
+}
+
+Answer<std::optional<Binder::Parameters>> Binder::choose_parameters(const Row& row,
+                                                                    const Inputs& inputs) {
+  static const auto empty_text = std::make_shared<const Values>(Strings{""});
+  Strings names = step_.stage ? names_of(step_.stage->parameters) : names_of(step_.parameters);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  Parameters parameters;
+  Gap gaps;
+  for (const std::string& name : names) {
+    auto [values, gap] = parameter(name, row, inputs);
+    gaps.add(gap);
+    if (gap) continue;
+    if (!values && step_.stage) {
+      const Field& field = *find_named(step_.stage->parameters, name);
+      if (!field.fallback) return {std::nullopt, gaps};
+      SharedValues& shared = stage_values_[*field.fallback];
+      if (!shared) shared = std::make_shared<const Values>(Strings{*field.fallback});
+      values = shared;
+    }
+    parameters.emplace_back(name, values ? values : empty_text);
+  }
+  return {std::move(parameters), gaps};
 }
 
 ListId Binder::outside_list(const Strings& paths, const fs::path& base) {
@@ -139,114 +191,107 @@ ListId Binder::outside_list(const Strings& paths, const fs::path& base) {
   return entry->second;
 }
 
-std::optional<ListId> Binder::list_of(const Binding& input) {
-  const Template& text = input.value;
-  const auto outside = [&](const Strings& paths) {
-    // A path written in the workflow counts from its file, and one that the user gave from here.
-    const bool written = text.parts.empty() || text.parts[0].options.empty();
-    return text.place.blame(input.name, [&] {
-      return outside_list(paths, written ? text.place.folder() : fs::current_path());
-    });
-  };
-  if (!text.is_one_placeholder()) {
-    const auto path = text_of(text);
-    return path ? std::optional(outside({*path})) : std::nullopt;
-  }
-  Found& found = first_present(text.parts[0]);
-  if (found.present() && !found.list) {
-    found.list = found.outputs.empty() ? outside(found.values->items)
-                                       : graph_.add(FileList{std::move(found.outputs)});
-  }
-  return found.list;
+ListId Binder::list_of(const Labeller::Files& files) {
+  const auto known = lists_.find(files.found);
+  if (known != lists_.end()) return known->second;
+  const auto outside = [&] { return outside_list(files.found->values->items, fs::current_path()); };
+  const ListId list = files.found->outputs.empty()
+                          ? files.input->value.place.blame(files.input->name, outside)
+                          : graph_.add(FileList{files.found->outputs});
+  lists_.emplace(files.found, list);
+  return list;
 }
 
-/// These two return false if the task lacks something that it needs.
-bool Binder::bind_parameters() {
-  if (!step_.stage) {
-    static const auto nothing = make_values({""});
-    for (const Binding& binding : step_.parameters) {
-      const Found& found = first_present(binding.value.parts[0]);
-      task_.parameters.emplace_back(binding.name, found.present() ? found.values : nothing);
+void Binder::add_inputs(Task& task, const Inputs& inputs) {
+  for (const Binding& input : step_.inputs) {
+    const auto named = std::ranges::find(inputs.named, &input, &Labeller::Files::input);
+    if (named != inputs.named.end() && named->found->present()) {
+      task.inputs.emplace_back(input.name, list_of(*named));
     }
-    return true;
-  }
-  for (const Field& field : step_.stage->parameters) {
-    std::optional<std::string> value;
-    bool unknown = false;
-    for (const Binding& binding : step_.parameters) {
-      if (binding.name != field.name || value || !applies(binding.when)) continue;
-      const auto text = text_of(binding.value);
-      unknown = unknown || met_unknown_;
-      if (text) {
-        value = binding.value.place.blame(field.name,
-                                          [&] { return canonical_value(field, *text, {}); });
-      }
+    for (const auto& written : inputs.written) {
+      if (written.first != &input) continue;
+      // A path written in the workflow counts from its file, and one that the user gave from here.
+      const Template& text = input.value;
+      const bool literal = text.parts.empty() || text.parts[0].options.empty();
+      const fs::path base = literal ? text.place.folder() : fs::current_path();
+      task.inputs.emplace_back(input.name, text.place.blame(input.name, [&] {
+        return outside_list({written.second}, base);
+      }));
     }
-    if (unknown) continue;
-    if (!value) value = field.fallback;
-    if (!value) return false;
-    auto& shared = stage_values_[*value];
-    if (!shared) shared = make_values({*value});
-    task_.parameters.emplace_back(field.name, shared);
   }
-  return true;
-}
-
-bool Binder::bind_inputs() {
-  std::map<std::string, std::size_t> counts;
-  for (const Binding& binding : step_.inputs) {
-    std::size_t& count = counts[binding.name];
-    if (!applies(binding.when)) continue;
-    const auto list = list_of(binding);
-    if (list) task_.inputs.emplace_back(binding.name, *list);
-    if (list || met_unknown_) ++count;
-  }
-  for (const auto& [name, count] : counts) {
-    if (count == 0 && step_.requires_input(name)) return false;
-  }
-  if (!step_.stage) return true;
+  if (!step_.stage) return;
   for (const InputInfo& input : step_.stage->inputs) {
-    if (counts[input.name] > 1 && !input.list && task_.kind == Task::Kind::kReal) {
+    const std::size_t count = inputs.counts.contains(input.name) ? inputs.counts.at(input.name) : 0;
+    if (count > 1 && !input.list && task.kind == Task::Kind::kReal) {
       step_.place.refuse("{} takes one file as '{}'", step_.stage->full_name(), input.name);
     }
-    if (counts[input.name] > 0 || input.asset.empty()) continue;
-    const std::string asset = input.default_file(task_.stage_parameters());
-    if (!asset.empty()) task_.inputs.emplace_back(input.name, outside_list({asset}, {}));
+    if (count > 0 || input.asset.empty()) continue;
+    const std::string asset = input.default_file(task.stage_parameters());
+    if (!asset.empty()) task.inputs.emplace_back(input.name, outside_list({asset}, {}));
   }
-  return true;
 }
 
-void Binder::bind_results() {
-  constexpr std::size_t kLongestName = 220;  // leaves room for a draft's and an index's suffix
-  for (const Binding& binding : step_.publish) {
-    if (!applies(binding.when)) continue;
-    const auto text = text_of(binding.value, true);
-    if (met_unknown_) continue;
-    if (!text) {
-      binding.value.place.refuse("'{}' names something with no value", binding.value.source());
+void Binder::add_awaited(Task& task, const Row& row) {
+  const auto await = [&](const Strings& steps, Awaited::Purpose purpose) {
+    for (const std::string& step : steps) {
+      const std::vector<TaskId> tasks = lookup_.tasks_of(step, row);
+      if (tasks.empty()) continue;
+      const auto [entry, fresh] = awaited_lists_.try_emplace(tasks);
+      if (fresh) {
+        FileList list;
+        for (const TaskId id : tasks) list.members.push_back({id, ""});
+        entry->second = graph_.add(std::move(list));
+      }
+      task.awaited.push_back({purpose, entry->second});
     }
-    const fs::path path = fs::path(*text).lexically_normal();
-    const bool climbs = contains(split(*text, '/'), "..");
-    if (climbs || path.is_absolute() || path.filename().empty() || path == "." ||
-        *path.begin() == "pipeline_info" || path.filename().native().size() > kLongestName) {
-      binding.value.place.refuse("'{}' is not a usable name inside the results folder", *text);
+  };
+  await(step_.after, Awaited::Purpose::kSuccess);
+  await(step_.noted_steps, Awaited::Purpose::kNotes);
+}
+
+Gap Binder::add_results(Task& task, const Row& row) {
+  Gap gaps;
+  for (const Binding& result : step_.publish) {
+    if (!lookup_.holds(result.when, row).value) continue;
+    const Answer<SharedValues> name = values_of(result, row, {});
+    gaps.add(name.gap);
+    if (name.gap) continue;
+    const Place& place = result.value.place;
+    if (!name.value) place.refuse("'{}' names something with no value", result.value.source());
+    for (const Template::Part& part : result.value.parts) {
+      if (part.options.empty()) continue;
+      const std::string& value = value_of(part, place, row, {}).values->summary;
+      if (value.find('/') == value.npos) continue;
+      place.refuse("{} is '{}', and a slash cannot be part of a result's name", part.text, value);
     }
-    task_.publish.emplace_back(binding.name, path);
+    task.publish.emplace_back(result.name, checked_result_name(name.value->summary, place));
   }
+  return gaps;
 }
 
 Task Binder::bind(const Row& row) {
-  row_ = &row;
-  met_refusal_ = false;
-  task_ = {.step = &step_,
-           .kind = row.kind == Row::Kind::kUnwritten ? Task::Kind::kPlaceholder : Task::Kind::kReal,
-           .writer = row.writer};
-  if (row.kind == Row::Kind::kSkipped || !applies(step_.when) || met_refusal_ ||
-      !bind_parameters() || !bind_inputs() || met_refusal_) {
-    return {.step = &step_, .kind = Task::Kind::kSkipped};
-  }
-  bind_results();
-  return std::move(task_);
+  const auto skipped = [&] { return Task{.step = &step_, .kind = Task::Kind::kSkipped}; };
+  if (row.kind == Row::Kind::kSkipped) return skipped();
+  Gap gap;
+  if (row.kind == Row::Kind::kUnwritten) gap = {Gap::Cause::kUnwrittenRows, row.writer};
+  const auto is_usable = [&](const auto& answer) {
+    gap.add(answer.gap);
+    return answer.value && gap.cause != Gap::Cause::kFailedCheck;
+  };
+
+  if (!is_usable(lookup_.holds(step_.when, row))) return skipped();
+  const auto inputs = choose_inputs(row);
+  if (!is_usable(inputs)) return skipped();
+  auto parameters = choose_parameters(row, inputs.value.value());
+  if (!is_usable(parameters)) return skipped();
+
+  Task task{.step = &step_, .parameters = std::move(parameters.value.value())};
+  gap.add(add_results(task, row));
+  task.kind = gap ? Task::Kind::kPlaceholder : Task::Kind::kReal;
+  task.writer = gap.writer;
+  add_inputs(task, inputs.value.value());
+  add_awaited(task, row);
+  return task;
 }
 
 }  // namespace ccsflow

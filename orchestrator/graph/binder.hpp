@@ -1,27 +1,20 @@
 #pragma once
 
-#include <map>
-#include <optional>
-
 #include "catalog/assets.hpp"
-#include "graph/task_graph.hpp"
+#include "graph/labels.hpp"
 
 namespace ccsflow {
 
-/// The tasks of one step: task `first + i` has the scope `scope.rows[i]`.
-struct Expansion {
-  Relation scope;
-  TaskId first = 0;
-};
-
-/// What references are looked up in.
-struct Sources {
-  std::map<std::string, Relation> tables;
-  std::map<std::string, Expansion> steps;
-  std::map<TaskId, StringMap> facts;  ///< the metrics of each check that passed
-};
-
-/// Gives the tasks of one step their inputs, parameters and result names.
+/// Makes the tasks of one step: for each row of its scope, the inputs, parameters and result names.
+///
+/// Every question about a row has three possible answers: a value, no value, or not known yet (a
+/// Gap). No value for something that is required skips the task. A gap makes it a placeholder that
+/// waits for the task that writes the missing rows; a gap from a failed check skips it, since the
+/// run will be refused anyway. The Lookup answers names and conditions, and the Labeller lines
+/// gathered columns up with gathered files.
+///
+/// Files are chosen first and listed last, so a task that is skipped adds no list to the graph and
+/// downloads no asset. Tasks with equal answers share their lists and values.
 class Binder {
  public:
   Binder(const Workflow& workflow, const Sources& sources, const Step& step, const Relation& scope,
@@ -30,47 +23,43 @@ class Binder {
   Task bind(const Row& row);
 
  private:
-  /// The rows or tasks that a reference stands for. Tasks with equal matches share one.
-  struct Found {
-    std::shared_ptr<const Values> values{};  ///< null if the reference has no value
-    std::vector<Member> outputs{};
-    bool unknown = false;
-    bool refused = false;  ///< it is unknown because a check failed
-    TaskId writer = kNoTask;
-    std::optional<ListId> list{};
+  using SharedValues = std::shared_ptr<const Values>;
+  using Parameters = std::vector<std::pair<std::string, SharedValues>>;
 
-    bool present() const { return values != nullptr; }
+  /// The entries of `in` that apply to a row and have a value.
+  struct Inputs {
+    std::vector<Labeller::Files> named;
+    std::vector<std::pair<const Binding*, std::string>> written;  ///< paths made from text
+    std::map<std::string, std::size_t> counts;  ///< by input, including those not known yet
   };
 
-  Found& find(const Reference& reference);
-  Found collect(const Reference& reference, const Matcher::Matches& matches) const;
-  Found& first_present(const Template::Part& part);
-  std::optional<std::string> text_of(const Template& text, bool as_result_name = false);
-  bool applies(const Condition& condition);
+  const Found& value_of(const Template::Part& part, const Place& place, const Row& row,
+                        const Inputs& inputs);
+  Labeller::Files files_of(const Binding& input, const Row& row);
+  Answer<SharedValues> values_of(const Binding& binding, const Row& row, const Inputs& inputs);
+  Answer<SharedValues> parameter(const std::string& name, const Row& row, const Inputs& inputs);
+  SharedValues for_stage(const Field& field, const Values& values, const Place& place);
 
-  std::optional<ListId> list_of(const Binding& input);
+  /// These two give nothing if the task lacks something that it needs.
+  Answer<std::optional<Inputs>> choose_inputs(const Row& row);
+  Answer<std::optional<Parameters>> choose_parameters(const Row& row, const Inputs& inputs);
+
   ListId outside_list(const Strings& paths, const fs::path& base);
-  bool bind_parameters();
-  bool bind_inputs();
-  void bind_results();
+  ListId list_of(const Labeller::Files& files);
+  void add_inputs(Task& task, const Inputs& inputs);
+  void add_awaited(Task& task, const Row& row);
+  Gap add_results(Task& task, const Row& row);
 
-  const Workflow& workflow_;
-  const Sources& sources_;
   const Step& step_;
-  const Relation& scope_;
   TaskGraph& graph_;
   Assets& assets_;
+  Lookup lookup_;
+  Labeller labeller_;
 
-  std::map<std::string, Matcher> matchers_;
-  std::map<std::pair<std::string, const Matcher::Matches*>, Found> found_;
-  std::map<std::string, std::shared_ptr<const Values>> stage_values_;
+  std::map<const Found*, ListId> lists_;
   std::map<std::string, ListId> single_files_;
-  Found unknown_{.unknown = true};
-
-  const Row* row_ = nullptr;
-  Task task_;
-  bool met_refusal_ = false;
-  bool met_unknown_ = false;  ///< since the present binding began
+  std::map<std::vector<TaskId>, ListId> awaited_lists_;
+  std::map<std::string, SharedValues> stage_values_;
 };
 
 }  // namespace ccsflow

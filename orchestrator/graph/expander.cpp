@@ -44,11 +44,11 @@ const Expansion* Expander::expansion(const Step& step) const {
 }
 
 bool Expander::can_expand(const Step& step) const {
-  return !expansion(step) && std::ranges::all_of(step.needed_steps, [&](auto& name) {
-    return sources_.steps.contains(name);
-  }) && std::ranges::all_of(step.needed_tables, [&](auto& name) {
-    return sources_.tables.contains(name);
-  });
+  const auto is_expanded = [&](const std::string& name) { return sources_.steps.contains(name); };
+  const auto is_read = [&](const std::string& name) { return sources_.tables.contains(name); };
+  return !expansion(step) && std::ranges::all_of(step.needed_steps, is_expanded) &&
+         std::ranges::all_of(step.noted_steps, is_expanded) &&
+         std::ranges::all_of(step.needed_tables, is_read);
 }
 
 Relation Expander::scope_of(const Step& step) const {

@@ -18,7 +18,7 @@ class Expander {
   using TableFiles = std::function<TableFile(TaskId, const std::string& output)>;
 
   /// Reads the tables that no step writes. Tasks that need a row with one of the `problems`, or a
-  /// check that has no facts, are skipped, so that the problems of the others can be found too.
+  /// check that has not passed, are skipped, so that the problems of the others can be found too.
   Expander(const Workflow& workflow, Assets& assets, Problems& problems);
 
   const Workflow& workflow() const { return workflow_; }
@@ -32,7 +32,13 @@ class Expander {
   bool has_table(const Table& table) const { return sources_.tables.contains(table.name); }
   /// Reads a table once every task of its producer has ended, one way or another.
   void read_table(const Table& table, const TableFiles& files);
-  void set_facts(TaskId check, StringMap facts) { sources_.facts[check] = std::move(facts); }
+  void set_findings(TaskId check, Findings found) { sources_.checks[check] = std::move(found); }
+
+  /// A task's result; null if it has none.
+  using Results = std::function<const Record*(TaskId)>;
+  /// Gives a task its notes, and drops the labels of files that were not made. Call it once all
+  /// that the task waits for has ended, before its key is made.
+  void complete(TaskId id, const Results& results);
 
   /// Where the tasks so far publish, relative to the results folder.
   const std::map<fs::path, TaskId>& results() const { return results_; }
@@ -41,6 +47,7 @@ class Expander {
   Relation scope_of(const Step& step) const;
   std::string name_task(const Step& step, const Relation& scope, const Row& row);
   void claim_results(TaskId id);
+  Strings notes_for(const Task& task, const Results& results) const;
 
   const Workflow& workflow_;
   Assets& assets_;

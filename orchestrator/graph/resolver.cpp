@@ -48,6 +48,9 @@ void Resolver::track_new_tasks() {
       ++lists_[list].open_readers;
       if (lists_[list].unknown_members > 0) ++task.unknown_lists;
     }
+    for (const Awaited& awaited : graph().task(id).awaited) {
+      if (lists_[awaited.tasks].unknown_members > 0) ++task.unknown_lists;
+    }
     if (task.unknown_lists == 0) resolvable_.push_back(id);
   }
 }
@@ -122,6 +125,21 @@ void Resolver::announce(TaskId id) {
   }
 }
 
+/// A failed task blocks those that come after it, and only leaves those that take its notes without
+/// them. In a plan, one that has yet to run blocks both.
+TaskId Resolver::awaited_blocker(const Task& task) const {
+  for (const Awaited& awaited : task.awaited) {
+    for (const Member& member : graph().list(awaited.tasks).members) {
+      const TaskState outcome = state(member.producer);
+      const bool failed = outcome == TaskState::kFailed || outcome == TaskState::kBlocked;
+      const bool blocks = outcome == TaskState::kPending ||
+                          (failed && awaited.purpose == Awaited::Purpose::kSuccess);
+      if (blocks && !has_result(member.producer)) return member.producer;
+    }
+  }
+  return kNoTask;
+}
+
 /// Settles the task as skipped or blocked if it cannot run.
 bool Resolver::inputs_usable(TaskId id) {
   const Task& task = graph().task(id);
@@ -129,7 +147,7 @@ bool Resolver::inputs_usable(TaskId id) {
     set_state(id, TaskState::kSkipped);
     return false;
   }
-  TaskId blocker = task.kind == Task::Kind::kPlaceholder ? task.writer : kNoTask;
+  TaskId blocker = task.kind == Task::Kind::kPlaceholder ? task.writer : awaited_blocker(task);
   std::map<std::string_view, std::size_t> usable;  // for each input that should have files
   for (const auto& [name, list] : task.inputs) {
     summarize(list);
@@ -172,6 +190,9 @@ void Resolver::look_up(Entry& entry, const StringMap& parts) {
 
 void Resolver::resolve(TaskId id) {
   if (!inputs_usable(id)) return;
+  expander_.complete(id, [&](TaskId other) {
+    return contributes({other, ""}) ? &result(other) : nullptr;
+  });
   const Task& task = graph().task(id);
   const StringMap parts = key_parts(task);
   const std::string task_key = key_of(parts);

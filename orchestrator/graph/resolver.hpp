@@ -119,6 +119,7 @@ class Resolver {
   void track_new_tasks();
   void set_state(TaskId id, TaskState state);
   void announce(TaskId id);
+  TaskId awaited_blocker(const Task& task) const;
   bool inputs_usable(TaskId id);
   void resolve(TaskId id);
   void look_up(Entry& entry, const StringMap& parts);

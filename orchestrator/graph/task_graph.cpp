@@ -19,6 +19,18 @@ struct TaskGraph::Edges {
   }
 };
 
+Values::Values(Strings values) : items(std::move(values)) {
+  if (items.size() == 1) {
+    summary = items[0];
+    return;
+  }
+  FieldDigest digest;
+  for (const std::string& item : items) digest.add(item);
+  summary = fmt::format("{} values {}", items.size(), digest.finish());
+}
+
+std::string join_lines(const Strings& items) { return fmt::to_string(fmt::join(items, "\n")); }
+
 StringMap Task::stage_parameters() const {
   StringMap values;
   for (const auto& [parameter, value] : parameters) values[parameter] = value->summary;
@@ -34,6 +46,9 @@ TaskId TaskGraph::add(Task task) {
   edges_->task_vertices.push_back(vertex);
   for (const auto& [name, list] : task.inputs) {
     boost::add_edge(edges_->list_vertices[list], vertex, edges_->graph);
+  }
+  for (const Awaited& awaited : task.awaited) {
+    boost::add_edge(edges_->list_vertices[awaited.tasks], vertex, edges_->graph);
   }
   tasks_.push_back(std::move(task));
   return id;

@@ -24,8 +24,24 @@ struct FileList {
 
 /// The value of a parameter; several when a script gathers a column.
 struct Values {
+  explicit Values(Strings values);
+
   Strings items;
   std::string summary;  ///< the one item, or a digest of them all
+
+  // With either of these, the value is open until Expander::complete.
+  std::vector<std::vector<TaskId>> makers;  ///< for each input that the items label, of its files
+  bool are_notes = false;
+};
+
+std::string join_lines(const Strings& items);
+
+/// Tasks of one step that another waits for without reading their files.
+struct Awaited {
+  enum class Purpose { kSuccess, kNotes };
+
+  Purpose purpose;
+  ListId tasks;  ///< its members name no output
 };
 
 struct Task {
@@ -42,6 +58,7 @@ struct Task {
   std::vector<std::pair<std::string, ListId>> inputs{};
   std::vector<std::pair<std::string, std::shared_ptr<const Values>>> parameters{};
   std::vector<std::pair<std::string, std::string>> publish{};  ///< output, path in the results
+  std::vector<Awaited> awaited{};
 
   StringMap stage_parameters() const;
 };
@@ -54,6 +71,9 @@ class TaskGraph {
 
   TaskId add(Task task);
   ListId add(FileList list);
+  void set_parameter(TaskId id, std::size_t index, std::shared_ptr<const Values> values) {
+    tasks_[id].parameters[index].second = std::move(values);
+  }
 
   const Task& task(TaskId id) const { return tasks_[id]; }
   const FileList& list(ListId id) const { return lists_[id]; }

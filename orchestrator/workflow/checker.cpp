@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "workflow/names.hpp"
+#include "workflow/shapes.hpp"
 #include "workflow/step_order.hpp"
 
 namespace ccsflow {
@@ -25,44 +26,65 @@ void link_table(const Workflow& workflow, Table& table) {
   }
 }
 
+/// Makes one placeholder of a script an input or a parameter of its step, and returns its new name.
+Reference bind_placeholder(const Workflow& workflow, const Definitions& definitions, Step& step,
+                           const Template::Part& part) {
+  Strings words;
+  for (const Reference& option : part.options) {
+    words.push_back(option.along.empty() ? option.text : option.along + "." + option.text);
+  }
+  const std::string name = fmt::to_string(fmt::join(words, "-"));
+  const std::vector<Binding> entries = definitions.bindings(name, {{part}, step.run.place});
+  bool is_file = false;
+  for (const Binding& entry : entries) {
+    for (const Reference& option : entry.value.references()) {
+      expect_known(workflow, option, entry.value.place, &step);
+    }
+    const std::vector<Reference> options = entry.value.references();
+    is_file = is_file || (!options.empty() && names_file(workflow, options[0]));
+  }
+  std::vector<Binding>& bindings = is_file ? step.inputs : step.parameters;
+  if (!find_named(bindings, name)) {
+    bindings.insert(bindings.end(), entries.begin(), entries.end());
+    if (entries.empty()) bindings.push_back({name, {{}, step.run.place}});
+  }
+  return {is_file ? Kind::kInput : Kind::kParameter, part.options[0].text, "", name};
+}
+
 /// Turns the placeholders of a script into bindings, so that all it reads is in the task's key.
-void link_script(const Workflow& workflow, Step& step) {
+void link_script(const Workflow& workflow, const Definitions& definitions, Step& step) {
+  const Place& place = step.run.place;
   for (Template::Part& part : step.run.parts) {
-    if (part.options.size() == 1 && is_foreign(workflow, part.options[0], step)) {
+    if (part.options.size() == 1 && !definitions.defines(part.options[0], place) &&
+        is_foreign(workflow, part.options[0], step)) {
       part.options.clear();
     }
     for (const Reference& option : part.options) {
-      expect_known(workflow, option, step.run.place, &step);
+      if (!definitions.defines(option, place)) expect_known(workflow, option, place, &step);
     }
   }
   for (Template::Part& part : step.run.parts) {
     if (part.options.empty()) continue;
-    const Reference first = part.options[0];
-    if (first.kind == Kind::kInput || first.kind == Kind::kOutput || first.kind == Kind::kTask) {
-      if (part.options.size() > 1) {
-        step.run.place.refuse("{}: {} takes no fallback", part.text, first.text);
-      }
-      continue;
+    const Reference& first = part.options[0];
+    if (first.kind != Kind::kInput && first.kind != Kind::kOutput && first.kind != Kind::kTask) {
+      part.options = {bind_placeholder(workflow, definitions, step, part)};
+    } else if (part.options.size() > 1) {
+      place.refuse("{}: {} takes no fallback", part.text, first.text);
     }
-    std::string name = first.text;
-    for (std::size_t i = 1; i < part.options.size(); ++i) name += "-" + part.options[i].text;
-    const bool is_file = names_file(workflow, first);
-    std::vector<Binding>& bindings = is_file ? step.inputs : step.parameters;
-    if (!find_named(bindings, name)) bindings.push_back({name, {{part}, step.run.place}});
-    part.options = {{is_file ? Kind::kInput : Kind::kParameter, first.text, "", name}};
   }
 }
 
 /// Calls `visit(reference, place)` for each name in the step's conditions and bindings.
 template <typename Visit>
-void each_reference(Step& step, const Visit& visit) {
-  const auto visit_node = [&](Condition& node) {
+void each_reference(const Step& step, const Visit& visit) {
+  const auto visit_node = [&](const Condition& node) {
     if (node.name) visit(*node.name, node.place);
   };
   step.when.walk(visit_node);
-  for (auto* bindings : {&step.inputs, &step.parameters, &step.publish}) {
-    for (Binding& binding : *bindings) {
+  for (const auto* bindings : {&step.inputs, &step.parameters, &step.publish}) {
+    for (const Binding& binding : *bindings) {
       binding.when.walk(visit_node);
+      binding.where.walk(visit_node);
       for (const Reference& reference : binding.value.references()) {
         visit(reference, binding.value.place);
       }
@@ -70,8 +92,44 @@ void each_reference(Step& step, const Visit& visit) {
   }
 }
 
-void link_step(const Workflow& workflow, Step& step) {
-  if (!step.stage) link_script(workflow, step);
+void link_after(const Workflow& workflow, Step& step) {
+  for (const std::string& name : step.after) {
+    const Step* earlier = find_named(workflow.steps, name);
+    if (!earlier || earlier->is_check) {
+      step.place.refuse("after: there is no step '{}'{}", name,
+                        suggestion(name, names_of(workflow.steps)));
+    }
+    step.needed_steps.insert(name);
+  }
+}
+
+/// {run.notes} covers every step but those that use it, and those that need one of them. The steps
+/// must be in order, and those others are moved to the end.
+void link_notes(Workflow& workflow) {
+  std::set<std::string> listeners;
+  std::set<std::string> late;
+  Strings noted;
+  for (const Step& step : workflow.steps) {
+    each_reference(step, [&](const Reference& reference, const Place&) {
+      if (reference.text == kNotesName) listeners.insert(step.name);
+    });
+    const auto is_late = [&](const std::string& name) { return late.contains(name); };
+    if (listeners.contains(step.name) || std::ranges::any_of(step.needed_steps, is_late)) {
+      late.insert(step.name);
+    } else {
+      noted.push_back(step.name);
+    }
+  }
+  for (Step& step : workflow.steps) {
+    if (listeners.contains(step.name)) step.noted_steps = noted;
+  }
+  std::ranges::stable_partition(workflow.steps,
+                                [&](const Step& step) { return !late.contains(step.name); });
+}
+
+void link_step(const Workflow& workflow, const Definitions& definitions, Step& step) {
+  if (!step.stage) link_script(workflow, definitions, step);
+  link_after(workflow, step);
   const auto need_table = [&](const std::string& name) {
     step.needed_tables.insert(name);
     if (const auto& producer = workflow.table(name).producer) {
@@ -84,7 +142,8 @@ void link_step(const Workflow& workflow, Step& step) {
   }
   for (const std::string& scope : step.each) {
     if (!contains(scopes, scope)) {
-      step.place.refuse("each: there is no table or column '{}'{}", scope,
+      std::ranges::move(definitions.scope_names(), std::back_inserter(scopes));
+      step.place.refuse("each: there is no table, column or scope '{}'{}", scope,
                         suggestion(scope, scopes));
     }
     need_table(scope.substr(0, scope.find('.')));
@@ -129,115 +188,18 @@ void assign_dimensions(Workflow& workflow) {
   }
 }
 
-class ShapeChecker {
- public:
-  ShapeChecker(const Workflow& workflow, Step& step) : workflow_(workflow), step_(step) {}
-
-  void check() {
-    check_condition(step_.when);
-    for (Binding& input : step_.inputs) check_input(input);
-    for (Binding& parameter : step_.parameters) check_parameter(parameter);
-    for (Binding& result : step_.publish) {
-      expect_among(result, step_.output_names(), "output");
-      expect_text(result.value);
-    }
-    if (!step_.stage) return;
-    for (const InputInfo& input : step_.stage->inputs) {
-      if (!input.optional) expect_given(step_.inputs, input.name, "in");
-    }
-    for (const Field& parameter : step_.stage->parameters) {
-      if (parameter.required()) expect_given(step_.parameters, parameter.name, "with");
-    }
-  }
-
- private:
-  void expect_single(const Reference& reference, const Place& place) const {
-    if (is_single(workflow_, reference, step_)) return;
-    place.refuse(
-        "{} has several values for one task of '{}', and one is needed here; see its 'each'",
-        reference.text, step_.name);
-  }
-
-  void expect_text(const Template& text, bool takes_list = false) const {
-    for (const Reference& reference : text.references()) {
-      if (!takes_list) expect_single(reference, text.place);
-      if (names_file(workflow_, reference)) {
-        text.place.refuse("{} is a file, which can only be an input ('in')", reference.text);
-      }
-    }
-  }
-
-  void expect_among(Binding& binding, const Strings& names, const char* kind) const {
-    check_condition(binding.when);
-    if (contains(names, binding.name)) return;
-    binding.value.place.refuse("{} has no {} '{}'{}",
-                               step_.stage ? step_.stage->full_name() : step_.name, kind,
-                               binding.name, suggestion(binding.name, names));
-  }
-
-  void expect_given(const std::vector<Binding>& bindings, const std::string& name,
-                    const char* key) const {
-    if (find_named(bindings, name)) return;
-    step_.place.refuse("step '{}' must give {} its '{}' under '{}'", step_.name,
-                       step_.stage->full_name(), name, key);
-  }
-
-  void check_condition(Condition& condition) const {
-    condition.walk([&](Condition& node) {
-      if (node.name) expect_single(*node.name, node.place);
-      if (node.name && node.name->kind == Kind::kRun) {
-        node.place.refuse("a condition cannot read {}, which depends on it", node.name->text);
-      }
-      if (node.name && node.name->kind == Kind::kStep) {
-        node.place.refuse("a condition cannot read {}; make it a table and use its columns",
-                          node.name->text);
-      }
-      if (node.op != Condition::Operator::kEqual) return;
-      for (const std::size_t side : {0U, 1U}) {
-        const auto& name = node.operands[side].name;
-        const Field* field = name ? field_of(workflow_, *name) : nullptr;
-        Condition& other = node.operands[1 - side];
-        if (!field || field->is_file() || other.op != Condition::Operator::kLiteral) continue;
-        other.literal = node.place.blame(
-            name->text, [&] { return canonical_value(*field, other.literal, {}); });
-      }
-    });
-  }
-
-  void check_input(Binding& input) const {
-    expect_among(input, step_.stage ? names_of(step_.stage->inputs) : Strings{input.name}, "input");
-    const bool takes_list = !step_.stage || find_named(step_.stage->inputs, input.name)->list;
-    const std::vector<Reference> references = input.value.references();
-    for (const Reference& reference : references) {
-      if (!takes_list || references.size() > 1) expect_single(reference, input.value.place);
-      if (reference.kind == Kind::kStep && !input.value.is_one_placeholder()) {
-        input.value.place.refuse("{{{}}} must be the whole of an input", reference.text);
-      }
-    }
-  }
-
-  void check_parameter(Binding& parameter) const {
-    if (step_.stage) {
-      expect_among(parameter, names_of(step_.stage->parameters), "parameter");
-      return expect_text(parameter.value, parameter.name.ends_with("_list"));
-    }
-    if (parameter.value.references().size() > 1) expect_text(parameter.value);
-  }
-
-  const Workflow& workflow_;
-  Step& step_;
-};
-
 }  // namespace
 
-void check_workflow(Workflow& workflow) {
+void check_workflow(Workflow& workflow, const Definitions& definitions) {
   Problems problems;
   for (Table& table : workflow.tables) problems.attempt([&] { link_table(workflow, table); });
-  for (Step& step : workflow.steps) problems.attempt([&] { link_step(workflow, step); });
+  for (Step& step : workflow.steps)
+    problems.attempt([&] { link_step(workflow, definitions, step); });
   problems.raise();
   order_steps(workflow);
+  link_notes(workflow);
   assign_dimensions(workflow);
-  for (Step& step : workflow.steps) problems.attempt([&] { ShapeChecker(workflow, step).check(); });
+  for (Step& step : workflow.steps) problems.attempt([&] { check_shapes(workflow, step); });
   problems.raise();
 }
 

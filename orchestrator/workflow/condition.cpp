@@ -61,6 +61,11 @@ class ConditionParser {
 
   Condition operand() {
     if (take("!")) return node(Operator::kNot, {operand()});
+    if (take("any(")) {
+      Condition inner = chain(Operator::kOr);
+      if (!take(")")) fail(")");
+      return node(Operator::kAny, {inner});
+    }
     for (const auto& [open, close] : {std::pair{"(", ")"}, {"{", "}"}}) {
       if (!take(open)) continue;
       Condition inner = chain(Operator::kOr);
@@ -88,42 +93,88 @@ class ConditionParser {
   Place place_;
 };
 
-std::optional<std::string> value_of(const Condition& node, const Condition::LookUp& look_up) {
-  if (node.op == Operator::kLiteral) return node.literal;
-  if (node.op == Operator::kName) return look_up(*node.name);
-  const auto truth = node.holds(look_up);
-  return truth ? std::optional<std::string>(*truth ? "true" : "false") : std::nullopt;
-}
+class Evaluator {
+ public:
+  Evaluator(const Condition::LookUp& look_up, const Condition::AnyRow& any_row)
+      : look_up_(look_up), any_row_(any_row) {}
+
+  std::optional<bool> truth(const Condition& node) const {
+    switch (node.op) {
+      case Operator::kEqual: {
+        const auto left = value(node.operands[0]);
+        const auto right = value(node.operands[1]);
+        return left && right ? std::optional(*left == *right) : std::nullopt;
+      }
+      case Operator::kNot: {
+        const auto inner = truth(node.operands[0]);
+        return inner ? std::optional(!*inner) : std::nullopt;
+      }
+      case Operator::kAny:
+        return node.name && any_row_ ? any_row_(node) : truth(node.operands[0]);
+      case Operator::kAnd:
+      case Operator::kOr:
+        return chain(node);
+      default: {
+        const auto text = value(node);
+        return text ? std::optional(!text->empty() && *text != "false") : std::nullopt;
+      }
+    }
+  }
+
+ private:
+  std::optional<std::string> value(const Condition& node) const {
+    if (node.op == Operator::kLiteral) return node.literal;
+    if (node.op == Operator::kName) return look_up_(node.name.value());
+    if (node.op == Operator::kChoice) return choice(node);
+    const auto answer = truth(node);
+    return answer ? std::optional<std::string>(*answer ? "true" : "false") : std::nullopt;
+  }
+
+  std::optional<std::string> choice(const Condition& node) const {
+    for (std::size_t i = 0; i < node.operands.size(); i += 2) {
+      const auto applies = truth(node.operands[i]);
+      if (!applies) return std::nullopt;
+      if (!*applies) continue;
+      auto text = value(node.operands[i + 1]);
+      if (text != "") return text;
+    }
+    return "";
+  }
+
+  std::optional<bool> chain(const Condition& node) const {
+    const bool decisive = node.op == Operator::kOr;
+    bool unknown = false;
+    for (const Condition& operand : node.operands) {
+      const auto answer = truth(operand);
+      if (answer == decisive) return decisive;
+      unknown = unknown || !answer;
+    }
+    return unknown ? std::nullopt : std::optional(!decisive);
+  }
+
+  const Condition::LookUp& look_up_;
+  const Condition::AnyRow& any_row_;
+};
 
 }  // namespace
 
-std::optional<bool> Condition::holds(const LookUp& look_up) const {
-  if (op == Operator::kLiteral || op == Operator::kName) {
-    const auto value = value_of(*this, look_up);
-    return value ? std::optional(!value->empty() && *value != "false") : std::nullopt;
-  }
-  if (op == Operator::kEqual) {
-    const auto left = value_of(operands[0], look_up);
-    const auto right = value_of(operands[1], look_up);
-    return left && right ? std::optional(*left == *right) : std::nullopt;
-  }
-  if (op == Operator::kNot) {
-    const auto truth = operands[0].holds(look_up);
-    return truth ? std::optional(!*truth) : std::nullopt;
-  }
-  const bool decisive = op == Operator::kOr;
-  bool unknown = false;
-  for (const Condition& operand : operands) {
-    const auto truth = operand.holds(look_up);
-    if (truth == decisive) return decisive;
-    unknown = unknown || !truth;
-  }
-  return unknown ? std::nullopt : std::optional(!decisive);
+std::optional<bool> Condition::holds(const LookUp& look_up, const AnyRow& any_row) const {
+  return Evaluator(look_up, any_row).truth(*this);
 }
 
-void Condition::walk(const std::function<void(Condition&)>& visit) {
+void Condition::walk(const std::function<void(const Condition&)>& visit) const {
   visit(*this);
-  for (Condition& operand : operands) operand.walk(visit);
+  for (const Condition& operand : operands) operand.walk(visit);
+}
+
+Condition both(const Condition& first, const Condition& second) {
+  if (first.is_always()) return second;
+  if (second.is_always()) return first;
+  return {.op = Operator::kAnd, .operands = {first, second}, .place = first.place};
+}
+
+Condition negated(const Condition& condition) {
+  return {.op = Operator::kNot, .operands = {condition}, .place = condition.place};
 }
 
 Condition parse_condition(std::string_view text, const Place& place) {

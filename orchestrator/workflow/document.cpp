@@ -3,21 +3,39 @@
 #include <algorithm>
 
 #include "support/layout.hpp"
+#include "workflow/defaults.hpp"
 
 namespace ccsflow {
 namespace {
 
-const Strings kSections = {"workflow", "include", "params",   "tables", "checks",
-                           "steps",    "engine",  "profiles", "tools"};
+const Strings kSections = {"workflow", "include",  "params", "let",    "scopes",
+                           "defaults", "parts",    "tables", "checks", "steps",
+                           "engine",   "profiles", "tools"};
+/// What a part defines. Steps keep their plain names, so no two parts may share one.
+const Strings kPartSections = {"params", "let", "scopes", "tables", "checks", "steps"};
 
 /// A step that names a new action keeps its place in the graph and drops what served the old one.
 void drop_replaced_action(Toml& step, const Toml& over) {
   if (!over.find("run") && !over.find("uses")) return;
   std::erase_if(step.children, [&](const Toml& entry) {
-    return contains({"run", "uses", "with", "tools", "without_failed"}, entry.name) ||
+    return contains({"run", "uses", "with", "tools", "metrics", "without_failed"}, entry.name) ||
            (contains({"out", "keep"}, entry.name) && (over.find("uses") || over.find("out"))) ||
            (contains({"in", "publish"}, entry.name) && over.find(entry.name));
   });
+}
+
+/// A part that is given a new file drops all that its old one defined.
+void drop_replaced_parts(Toml& document, const Toml& over) {
+  for (const Toml& part : over.entries("parts")) {
+    const Toml* old = find_named(document.entries("parts"), part.name);
+    if (!old || !old->find("part") || !part.find("from")) continue;
+    const std::string file = old->at("part").place.file;
+    if (part.find("part") && part.at("part").place.file == file) continue;
+    for (Toml& section : document.children) {
+      if (!contains(kPartSections, section.name)) continue;
+      std::erase_if(section.children, [&](const Toml& entry) { return entry.place.file == file; });
+    }
+  }
 }
 
 /// `path` holds the keys that lead to `base`.
@@ -28,7 +46,11 @@ void overlay(Toml& base, const Toml& over, Strings path) {
     fallback.name = "default";
     return overlay(base, {.children = {fallback}}, {});
   }
-  if (!base.is_table() || !over.is_table() || (in_step && path.size() == 4)) {
+  const bool in_part = !path.empty() && path[0] == "parts";
+  const bool is_one_value = ((in_step || in_part) && path.size() == 4) ||
+                            (in_part && path.size() == 3 && path[2] == "part") ||
+                            (path.size() == 2 && path[0] == "let");
+  if (!base.is_table() || !over.is_table() || is_one_value) {
     base = over;
     return;
   }
@@ -45,6 +67,11 @@ void overlay(Toml& base, const Toml& over, Strings path) {
   }
 }
 
+void lay_over(Toml& document, const Toml& layer) {
+  drop_replaced_parts(document, layer);
+  overlay(document, layer, {});
+}
+
 /// Nextflow's users name the pipeline by its repository, its folder or its main.nf.
 bool names_ccsmethphase(const fs::path& path) {
   const fs::path folder = path.filename() == "main.nf" ? path.parent_path() : path;
@@ -58,8 +85,44 @@ bool names_ccsmethphase(const fs::path& path) {
 /// for ever.
 constexpr int kMostLayers = 100;
 
+/// Adds what a part's file defines to `layer`, and puts its declaration, [part], into its `use`.
+void read_part(Toml& use, Toml& layer) {
+  const Toml& from = use.at("from");
+  const fs::path shipped = layout::data() / "workflows" / "parts" / (from.text() + ".toml");
+  const fs::path file = is_identifier(from.text()) && fs::exists(shipped)
+                            ? shipped
+                            : absolute_from(from.place.folder(), from.text());
+  Toml part = from.place.blame("from", [&] { return read_toml(file); });
+  Strings sections = kPartSections;
+  sections.insert(sections.end(), {"part", "defaults"});
+  part.allow_only(sections);
+  part.at("part").allow_only({"inputs", "outputs"});
+  use.children.push_back(part.at("part"));
+  std::erase_if(part.children, [](const Toml& entry) { return entry.name == "part"; });
+  apply_defaults(part, {});
+  for (const std::string& section : kPartSections) {
+    for (const Toml& entry : part.entries(section)) {
+      const Toml* twin = find_named(layer.entries(section), entry.name);
+      if (!twin) continue;
+      entry.place.refuse("{}.{} is already defined in {}", section, entry.name, twin->place.file);
+    }
+  }
+  overlay(layer, part, {});
+}
+
+/// Lays the parts that `own` names over `document`.
+void read_parts(Toml& own, Toml& document) {
+  drop_replaced_parts(document, own);
+  const auto parts = std::ranges::find(own.children, "parts", &Toml::name);
+  if (parts == own.children.end()) return;
+  for (Toml& use : parts->children) {
+    use.allow_only({"from", "in"});
+    if (use.find("from")) read_part(use, document);
+  }
+}
+
 Toml read_with_includes(const fs::path& file, Strings including, int& count) {
-  const Toml own = read_toml(file);
+  Toml own = read_toml(file);
   own.allow_only(kSections);
   including.push_back(fs::canonical(file));
   Toml document{.name = own.name, .place = own.place};
@@ -71,10 +134,12 @@ Toml read_with_includes(const fs::path& file, Strings including, int& count) {
         item->place.refuse("{} includes itself", included.string());
       }
       if (++count > kMostLayers) item->place.refuse("there are over {} includes", kMostLayers);
-      overlay(document, read_with_includes(included, including, count), {});
+      lay_over(document, read_with_includes(included, including, count));
     }
     std::erase_if(document.children, [](const Toml& entry) { return entry.name == "workflow"; });
   }
+  read_parts(own, document);
+  apply_defaults(own, document);
   overlay(document, own, {});
   return document;
 }
@@ -85,7 +150,7 @@ void apply_profile(Toml& document, const std::vector<Toml>& defined, const std::
   if (!profile) refuse("there is no profile '{}'{}", name, suggestion(name, names_of(defined)));
   if (contains(extending, name)) profile->place.refuse("profile '{}' extends itself", name);
   if (++count > kMostLayers) profile->place.refuse("over {} profiles are applied", kMostLayers);
-  profile->allow_only({"extends", "params", "tables", "checks", "steps", "engine", "tools"});
+  profile->allow_only({"extends", "params", "let", "tables", "checks", "steps", "engine", "tools"});
   extending.push_back(name);
   for (const std::string& base : profile->texts("extends")) {
     apply_profile(document, defined, base, extending, count);
@@ -131,7 +196,7 @@ Toml load_document(const fs::path& file, const Strings& configs, const Strings& 
     if (config.ends_with(".config")) {
       refuse("-c {}: ccsflow's settings are TOML; see docs/migration.md", config);
     }
-    overlay(document, read_with_includes(fs::absolute(config), {}, includes), {});
+    lay_over(document, read_with_includes(fs::absolute(config), {}, includes));
   }
   const std::vector<Toml> defined = document.entries("profiles");
   int applied = 0;

@@ -8,7 +8,8 @@ namespace {
 using Kind = Reference::Kind;
 
 Strings valid_names(const Workflow& workflow, const Reference& reference, const Step* script) {
-  Strings names;
+  Strings names = workflow.defined_names;
+  names.emplace_back(kNotesName);
   const auto add = [&](const std::string& prefix, const Strings& members) {
     for (const std::string& member : members) names.push_back(prefix + member);
   };
@@ -16,9 +17,13 @@ Strings valid_names(const Workflow& workflow, const Reference& reference, const 
   add("run.", keys_of(workflow.run));
   for (const Table& table : workflow.tables) add(table.name + ".", names_of(table.columns));
   for (const Step& step : workflow.steps) {
-    // A check's metrics are known only once it has run.
-    add((step.is_check ? "checks." : "steps.") + step.name + ".",
-        step.is_check ? Strings{reference.name} : step.output_names());
+    if (!step.is_check) {
+      add("steps." + step.name + ".", step.output_names());
+      continue;
+    }
+    // Metrics that are not declared are known only once the check has run.
+    add("checks." + step.name + ".",
+        step.metrics.empty() ? Strings{reference.name} : names_of(step.metrics));
   }
   if (script) {
     add("in.", names_of(script->inputs));
@@ -39,6 +44,7 @@ void expect_known(const Workflow& workflow, const Reference& reference, const Pl
 }
 
 bool is_foreign(const Workflow& workflow, const Reference& reference, const Step& script) {
+  if (!reference.along.empty()) return false;
   if (reference.kind != Kind::kColumn || find_named(workflow.tables, reference.owner)) return false;
   const int slip = reference.owner.size() < 4 ? 1 : 2;
   return std::ranges::none_of(
@@ -48,6 +54,9 @@ bool is_foreign(const Workflow& workflow, const Reference& reference, const Step
 
 const Field* field_of(const Workflow& workflow, const Reference& reference) {
   if (reference.kind == Kind::kParameter) return find_named(workflow.parameters, reference.name);
+  if (reference.kind == Kind::kCheck) {
+    return find_named(find_named(workflow.steps, reference.owner)->metrics, reference.name);
+  }
   if (reference.kind != Kind::kColumn) return nullptr;
   return find_named(workflow.table(reference.owner).columns, reference.name);
 }
@@ -57,12 +66,18 @@ bool names_file(const Workflow& workflow, const Reference& reference) {
   return field ? field->is_file() : reference.kind == Kind::kStep;
 }
 
-bool is_single(const Workflow& workflow, const Reference& reference, const Step& step) {
-  if (reference.kind == Kind::kColumn) return contains(step.dimensions, reference.text);
-  if (reference.kind != Kind::kStep && reference.kind != Kind::kCheck) return true;
+const Strings& source_dimensions(const Workflow& workflow, const Reference& reference) {
+  static const Strings none;
+  if (reference.kind == Kind::kColumn) return workflow.table(reference.owner).dimensions;
+  if (reference.kind != Kind::kStep && reference.kind != Kind::kCheck) return none;
+  return find_named(workflow.steps, reference.owner)->dimensions;
+}
+
+bool is_single(const Workflow& workflow, const Reference& reference, const Strings& dimensions) {
+  if (reference.kind == Kind::kColumn) return contains(dimensions, reference.text);
   return std::ranges::all_of(
-      find_named(workflow.steps, reference.owner)->dimensions,
-      [&](const std::string& dimension) { return contains(step.dimensions, dimension); });
+      source_dimensions(workflow, reference),
+      [&](const std::string& dimension) { return contains(dimensions, dimension); });
 }
 
 }  // namespace ccsflow

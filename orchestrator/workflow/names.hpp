@@ -12,10 +12,12 @@ void expect_known(const Workflow& workflow, const Reference& reference, const Pl
 /// True for braces in a script that belong to another language, such as Python's {row.name}.
 bool is_foreign(const Workflow& workflow, const Reference& reference, const Step& script);
 
-/// The declaration behind a parameter or column; null for other references.
+/// The declaration behind a parameter, column or metric; null if there is none.
 const Field* field_of(const Workflow& workflow, const Reference& reference);
 bool names_file(const Workflow& workflow, const Reference& reference);
-/// True if the reference has at most one value for each task of `step`.
-bool is_single(const Workflow& workflow, const Reference& reference, const Step& step);
+/// The dimensions of the table, step or check that a reference reads; none for other references.
+const Strings& source_dimensions(const Workflow& workflow, const Reference& reference);
+/// True if the reference has at most one value for each task or row with these dimensions.
+bool is_single(const Workflow& workflow, const Reference& reference, const Strings& dimensions);
 
 }  // namespace ccsflow

@@ -7,43 +7,24 @@
 namespace ccsflow {
 namespace {
 
-Field parse_field(const Toml& node) {
-  node.allow_only({"type", "default", "help", "choices", "min", "max", "optional", "unique"});
-  Field field{
-      .name = node.name, .help = node.text_or("help", ""), .choices = node.texts("choices")};
-  field.type = typed_or(node, "type", {.name = "", .choices = field_types()}, "string");
-  field.optional = typed_or(node, "optional", of_type("boolean"), "false") == "true";
-  field.unique = typed_or(node, "unique", of_type("boolean"), "false") == "true";
-  if (node.find("min")) field.minimum = std::stod(typed_or(node, "min", of_type("number"), ""));
-  if (node.find("max")) field.maximum = std::stod(typed_or(node, "max", of_type("number"), ""));
-  if (const Toml* fallback = node.find("default")) {
-    // A default file need not exist unless it is used.
-    const std::string& text = fallback->text();
-    field.fallback = field.is_file() && !text.starts_with(kAssetScheme)
-                         ? absolute_from(fallback->place.folder(), text).string()
-                         : typed(*fallback, text, field);
-  }
-  return field;
-}
-
-Table parse_table(const Toml& node) {
+Table parse_table(const Toml& node, const Definitions& definitions) {
   expect_identifier(node);
   node.allow_only({"from", "rows", "columns", "label"});
   if (contains(reserved_roots(), node.name)) {
     node.place.refuse("a table cannot be named '{}'", node.name);
   }
   Table table{.name = node.name, .place = node.place, .label = node.texts("label")};
-  for (const Toml& column : node.entries("columns")) {
-    expect_identifier(column);
-    table.columns.push_back(
-        column.is_table() ? parse_field(column)
-                          : Field{column.name, typed(column, column.text(),
-                                                     {.name = "", .choices = field_types()})});
-  }
+  for (const Toml& column : node.entries("columns")) table.columns.push_back(parse_field(column));
   if (!node.find("from") == !node.find("rows")) {
     node.place.refuse("table '{}' needs either 'from' or 'rows'", node.name);
   }
-  if (const Toml* from = node.find("from")) table.from = template_of(*from);
+  if (const Toml* from = node.find("from")) {
+    const std::vector<Binding> entries = definitions.bindings(from->name, template_of(*from));
+    if (entries.size() != 1 || !entries[0].when.is_always() || !entries[0].where.is_always()) {
+      from->place.refuse("a table comes from one file, with no list or condition");
+    }
+    table.from = entries[0].value;
+  }
   if (const Toml* rows = node.find("rows")) {
     for (const Toml* row : rows->items()) table.rows.push_back(*row);
   }
@@ -129,9 +110,11 @@ Workflow build_workflow(const Toml& document, const StringMap& given, Plugins& p
   workflow.name = fs::path(document.name).stem();
   workflow.parameters = declared_parameters(document);
   workflow.values = parameter_values(workflow.parameters, given);
+  const Definitions definitions(document);
+  workflow.defined_names = definitions.names();
   Problems problems;
   for (const Toml& node : document.entries("tables")) {
-    problems.attempt([&] { workflow.tables.push_back(parse_table(node)); });
+    problems.attempt([&] { workflow.tables.push_back(parse_table(node, definitions)); });
   }
   for (const bool is_check : {true, false}) {
     for (const Toml& node : document.entries(is_check ? "checks" : "steps")) {
@@ -139,13 +122,13 @@ Workflow build_workflow(const Toml& document, const StringMap& given, Plugins& p
         if (find_named(workflow.steps, node.name)) {
           node.place.refuse("'{}' is the name of both a check and a step", node.name);
         }
-        workflow.steps.push_back(parse_step(node, is_check, workflow, plugins));
+        workflow.steps.push_back(parse_step(node, is_check, workflow, definitions, plugins));
       });
     }
   }
   problems.raise();
   if (workflow.steps.empty()) document.place.refuse("the workflow has no steps");
-  check_workflow(workflow);
+  check_workflow(workflow, definitions);
   return workflow;
 }
 

@@ -7,35 +7,42 @@
 namespace ccsflow {
 namespace {
 
-Condition condition_of(const Toml& table) {
-  const Toml* when = table.find("when");
-  return when ? parse_condition(when->text(), when->place) : Condition{};
-}
-
-Binding parse_binding(const Toml& item) {
-  if (item.is_table()) item.allow_only({"value", "when"});
-  return {item.name, template_of(item.is_table() ? item.at("value") : item), condition_of(item)};
-}
-
-std::vector<Binding> parse_bindings(const Toml& step, const char* key) {
+std::vector<Binding> parse_bindings(const Toml& step, const char* key,
+                                    const Definitions& definitions) {
   std::vector<Binding> bindings;
   for (const Toml& entry : step.entries(key)) {
     expect_identifier(entry);
-    for (const Toml* item : entry.items()) bindings.push_back(parse_binding(*item));
+    std::ranges::move(definitions.bindings(entry), std::back_inserter(bindings));
   }
   return bindings;
 }
 
 /// For a setting that depends on parameters alone.
-std::string first_that_applies(const Toml& entry, const Workflow& workflow) {
-  for (const Toml* item : entry.items()) {
-    const Binding binding = parse_binding(*item);
+std::string first_that_applies(const Toml& entry, const Workflow& workflow,
+                               const Definitions& definitions) {
+  for (const Binding& binding : definitions.bindings(entry)) {
     const auto look_up = [&](const Reference& name) {
-      return workflow.fill({{{name.text, {name}}}, item->place});
+      return workflow.fill({{{name.text, {name}}}, binding.value.place});
     };
+    if (!binding.where.is_always()) entry.place.refuse("'{}' takes no 'where'", entry.name);
     if (binding.when.holds(look_up) == true) return workflow.fill(binding.value);
   }
   entry.place.refuse("none of the values of '{}' applies", entry.name);
+}
+
+/// Where parameters choose a step's stage, they may rule out options that only another stage has.
+void drop_other_stages_options(Step& step, const Workflow& workflow) {
+  const auto parameters_alone = [&](const Reference& name) -> std::optional<std::string> {
+    const auto value = workflow.values.find(name.name);
+    if (name.kind != Reference::Kind::kParameter || value == workflow.values.end()) {
+      return std::nullopt;
+    }
+    return value->second;
+  };
+  std::erase_if(step.parameters, [&](const Binding& option) {
+    return !find_named(step.stage->parameters, option.name) &&
+           option.when.holds(parameters_alone) == false;
+  });
 }
 
 StringMap parse_shell_outputs(const Toml& step) {
@@ -71,10 +78,11 @@ Strings names_among(const Toml& entry, const Strings& valid, const char* kind) {
   return names;
 }
 
-void parse_policies(const Toml& node, const Workflow& workflow, Step& step) {
+void parse_policies(const Toml& node, const Workflow& workflow, const Definitions& definitions,
+                    Step& step) {
   static const Strings policies = {"continue", "finish", "terminate", "ignore"};
   for (const Toml& entry : node.children) {
-    const auto text = [&] { return first_that_applies(entry, workflow); };
+    const auto text = [&] { return first_that_applies(entry, workflow, definitions); };
     const auto count = [&](double least) {
       constexpr double kMost = 1e6;
       return std::stoi(typed(entry, text(),
@@ -107,13 +115,16 @@ void parse_policies(const Toml& node, const Workflow& workflow, Step& step) {
 
 }  // namespace
 
-Step parse_step(const Toml& node, bool is_check, const Workflow& workflow, Plugins& plugins) {
+Step parse_step(const Toml& node, bool is_check, const Workflow& workflow,
+                const Definitions& definitions, Plugins& plugins) {
   expect_identifier(node);
   Strings keys = {"each", "when", "in", "uses", "with"};
-  if (!is_check) {
+  if (is_check) {
+    keys.emplace_back("metrics");
+  } else {
     keys.insert(keys.end(),
-                {"run", "out", "tools", "publish", "cpus", "memory", "time", "gpu", "retries",
-                 "on_error", "partition", "clusterOptions", "without_failed", "keep"});
+                {"after", "run", "out", "tools", "publish", "cpus", "memory", "time", "gpu",
+                 "retries", "on_error", "partition", "clusterOptions", "without_failed", "keep"});
   }
   node.allow_only(keys);
   if (!node.find("uses") == !node.find("run")) {
@@ -130,20 +141,22 @@ Step parse_step(const Toml& node, bool is_check, const Workflow& workflow, Plugi
             .is_check = is_check,
             .shell_outputs = parse_shell_outputs(node),
             .tools = node.texts("tools"),
-            .each = node.texts("each"),
-            .when = condition_of(node),
-            .inputs = parse_bindings(node, "in"),
-            .parameters = parse_bindings(node, "with"),
-            .publish = parse_bindings(node, "publish")};
+            .each = definitions.scopes(node),
+            .when = definitions.condition(node, "when"),
+            .after = node.texts("after"),
+            .inputs = parse_bindings(node, "in", definitions),
+            .parameters = parse_bindings(node, "with", definitions),
+            .publish = parse_bindings(node, "publish", definitions)};
+  for (const Toml& metric : node.entries("metrics")) step.metrics.push_back(parse_field(metric));
   if (const Toml* uses = node.find("uses")) {
-    step.uses = template_of(*uses);
-    const std::string name = workflow.fill(step.uses);
+    const std::string name = first_that_applies(*uses, workflow, definitions);
     step.stage = uses->place.blame("uses", [&] { return &plugins.stage(name); });
     step.tools = step.stage->tools;
+    if (!template_of(*uses).references().empty()) drop_other_stages_options(step, workflow);
   } else {
     step.run = template_of(node.at("run"));
   }
-  parse_policies(node, workflow, step);
+  parse_policies(node, workflow, definitions, step);
   return step;
 }
 

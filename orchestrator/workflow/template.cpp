@@ -34,6 +34,11 @@ std::optional<Reference> parse_reference(std::string_view text) {
       !std::ranges::all_of(words, is_identifier)) {
     return std::nullopt;
   }
+  if (words[0] == "in" && words.size() > 3 && words[2] != "in") {
+    auto label = parse_reference(text.substr(words[0].size() + words[1].size() + 2));
+    if (label) label->along = words[1];
+    return label;
+  }
   Reference reference{Kind::kColumn, std::string(text), words[0],
                       std::string(text.substr(words[0].size() + 1))};
   if (words[0] == "params") reference.kind = Kind::kParameter;

@@ -16,6 +16,8 @@ struct Reference {
   std::string text;
   std::string owner;  ///< the table, step or check
   std::string name;
+  /// In {in.beds.sheet.Sample_ID}, the input for each of whose files the value is wanted.
+  std::string along{};
 };
 
 /// Any other first word is taken for the name of a table.

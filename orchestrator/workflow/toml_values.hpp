@@ -23,6 +23,9 @@ inline std::string typed_or(const Toml& table, const char* key, const Field& fie
 
 inline Field of_type(const char* type) { return {.name = "", .type = type}; }
 
+/// A parameter, or a column or metric, which may be given by its type alone.
+Field parse_field(const Toml& node);
+
 inline void expect_identifier(const Toml& node) {
   if (!is_identifier(node.name)) {
     node.place.refuse("'{}' is not a valid name: use letters, digits and underscores", node.name);

@@ -15,11 +15,15 @@ enum class FailurePolicy {
   kIgnore      ///< the run goes on without the task, and succeeds
 };
 
+/// Unlike the other {run.NAME}, it differs between tasks, and is known only once others have ended.
+inline constexpr std::string_view kNotesName = "run.notes";
+
 /// One entry of a step's `in`, `with` or `publish`.
 struct Binding {
   std::string name;
   Template value;
   Condition when{};
+  Condition where{};  ///< which of the gathered tasks or rows count
 };
 
 struct Step {
@@ -28,7 +32,6 @@ struct Step {
   /// Runs before any task, on every run and uncached; its metrics become {checks.NAME.metric}.
   bool is_check = false;
 
-  Template uses{};
   const StageInfo* stage = nullptr;  ///< null for a shell step
   Template run{};
   StringMap shell_outputs{};
@@ -36,6 +39,8 @@ struct Step {
 
   Strings each{};
   Condition when{};
+  Strings after{};  ///< steps whose agreeing tasks must succeed first, though none is an input
+  std::vector<Field> metrics{};       ///< a check's, if it declares them
   std::vector<Binding> inputs{};      ///< entries of one name are joined into one list
   std::vector<Binding> parameters{};  ///< for a shell step, the values that its script names
   std::vector<Binding> publish{};
@@ -54,6 +59,7 @@ struct Step {
   Strings dimensions{};
   std::set<std::string> needed_steps{};
   std::set<std::string> needed_tables{};
+  Strings noted_steps{};  ///< those whose notes its {run.notes} gives
 
   Strings output_names() const { return stage ? names_of(stage->outputs) : keys_of(shell_outputs); }
   bool requires_input(const std::string& input) const {
@@ -83,6 +89,7 @@ struct Workflow {
   StringMap values;  ///< an optional parameter that was not given is absent
   /// What {run.NAME} stands for, once a rehearsal has found out.
   StringMap run{{"stages", ""}, {"methods", ""}, {"versions", ""}};
+  Strings defined_names;  ///< of values, which are already replaced; kept to suggest them
   std::vector<Table> tables;
   std::vector<Step> steps;  ///< each comes after all that it needs
 

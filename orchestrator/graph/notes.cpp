@@ -1,0 +1,59 @@
+#include "graph/notes.hpp"
+
+#include <algorithm>
+#include <regex>
+
+namespace ccsflow {
+namespace {
+
+/// "child, a.bam" for the task "split (child, a.bam)".
+std::string subject_of(const Task& task) {
+  const std::size_t open = task.name.find('(');
+  if (open == std::string::npos) return "";
+  return task.name.substr(open + 1, task.name.rfind(')') - open - 1);
+}
+
+/// A stage may start a note with the file or sample that it is about, which its task's label has.
+std::string without_subject(const std::string& note, const std::string& subject) {
+  const std::size_t colon = note.find(": ");
+  const bool named = colon != note.npos &&
+                     (", " + subject + ", ").find(", " + note.substr(0, colon) + ", ") != note.npos;
+  return named ? note.substr(colon + 2) : note;
+}
+
+}  // namespace
+
+std::string StepNotes::Note::with_subjects() const {
+  constexpr std::ptrdiff_t kShown = 3;
+  if (subjects[0].empty()) return text;
+  const std::ptrdiff_t shown = std::min(kShown, std::ssize(subjects));
+  const std::ptrdiff_t others = std::ssize(subjects) - shown;
+  return fmt::format("{}{}: {}", fmt::join(subjects.begin(), subjects.begin() + shown, "; "),
+                     others > 0 ? fmt::format(" and {} more", others) : "", text);
+}
+
+void StepNotes::add(const Task& task, const Strings& notes) {
+  ++tasks_;
+  const std::string subject = subject_of(task);
+  std::set<std::string> seen;
+  for (const std::string& note : notes) {
+    std::string text = without_subject(note, subject);
+    if (!seen.insert(text).second) continue;
+    const auto [position, fresh] = positions_.try_emplace(text, notes_.size());
+    if (fresh) notes_.push_back({std::move(text), {}});
+    notes_[position->second].subjects.push_back(subject);
+  }
+}
+
+Strings StepNotes::lines() const {
+  static const std::regex folders(R"((^|[\s'"(])/([^\s/]{1,255}/){1,64})");
+  Strings lines;
+  for (const Note& note : notes_) {
+    std::string line = note.subjects.size() == tasks_ ? note.text : note.with_subjects();
+    std::ranges::replace(line, '\n', ' ');
+    lines.push_back(std::regex_replace(line, folders, "$1"));
+  }
+  return lines;
+}
+
+}  // namespace ccsflow

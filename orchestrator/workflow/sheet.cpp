@@ -140,6 +140,11 @@ Rows read_sheet(const fs::path& file, const std::vector<Field>& columns, const f
                                      line.cells.size(), heading.line.cells.size()));
       continue;
     }
+    const auto has_tab = [](const std::string& cell) { return cell.find('\t') != cell.npos; };
+    if (heading.delimiter == '\t' && std::ranges::any_of(line.cells, has_tab)) {
+      rows.reject(place, "quotes enclose several cells of the row; remove any stray quote");
+      continue;
+    }
     rows.add(place, base, [&](std::size_t column) {
       const std::size_t position = heading.positions[column];
       return position < line.cells.size() ? line.cells[position] : "";

@@ -37,6 +37,21 @@ TEST_F(Sheet, ListsAllBadRowsTogether) {
   EXPECT_THAT(message, HasSubstr("sheet.txt:5: Sample_ID: the value is missing"));
 }
 
+TEST_F(Sheet, AStrayQuoteNeverSwallowsARow) {
+  write("a.bam", "");
+  write("b.bam", "");
+  for (const char* text : {"Sample_ID\tPath\tNote\nA\ta.bam\t\"\nB\tb.bam\t\"\n",
+                           "Sample_ID,Path,Note\nA,a.bam,\"thin\nB,b.bam,5\" tube\n",
+                           "Note;Sample_ID;Path\r\";A;a.bam\r\";B;b.bam\r",
+                           "Sample_ID Path Note\nA a.bam \"\nB b.bam \"\n",
+                           "Sample_ID,Path,Note\nA,a.bam,\"\nB,b.bam,\n",
+                           "Sample_ID\tPath\tx\ty\tz\nA\ta.bam\t\"\t1\t2\"\n"}) {
+    EXPECT_THAT(refusal_of([&] { parse(text); }), ::testing::ContainsRegex("sheet.txt:2: .*quote"))
+        << text;
+  }
+  EXPECT_EQ(parse("Sample_ID,Path,Note\nA,a.bam,5\" tube\nB,b.bam,\"thin,\nredo\"\n").size(), 2);
+}
+
 TEST_F(Sheet, RefusesWhatIsAmbiguous) {
   EXPECT_THAT(refusal_of([&] { parse("Sample_ID,Path\nA,a, b.bam\n"); }),
               HasSubstr("sheet.txt:2: the row has 3 cells"));

@@ -44,6 +44,21 @@ struct TableLine {
   std::vector<std::string> cells;
 };
 
+/// A stray quote, such as a ditto mark, pairs with one on a later line and would take the rows
+/// between them for one cell. Unlike a note of several lines, such a cell holds at least as many
+/// delimiters as there are cells before it.
+inline void expect_one_cell(std::string_view quoted, char delimiter, const TableLine& line,
+                            const std::string& file) {
+  const auto delimiters = std::ranges::count_if(
+      quoted, [&](char c) { return c == delimiter || (delimiter == ' ' && c == '\t'); });
+  if (quoted.find_first_of("\r\n") == quoted.npos ||
+      delimiters < std::max<std::ptrdiff_t>(1, std::ssize(line.cells))) {
+    return;
+  }
+  throw Refusal(file + ":" + std::to_string(line.number) +
+                ": a quote opens here and is not closed until a later row; remove any stray quote");
+}
+
 /// Cuts text into trimmed cells, with spreadsheet quoting. Rows with no content are left out.
 /// A space as the delimiter stands for any run of spaces and tabs.
 inline std::vector<TableLine> split_table(std::string_view text, char delimiter,
@@ -66,6 +81,7 @@ inline std::vector<TableLine> split_table(std::string_view text, char delimiter,
     if (quoted) {
       if (c == '"' && next != '"') {
         quoted = false;
+        expect_one_cell(cell, delimiter, line, file);
       } else {
         cell += c;
         if (c == '"') ++i;

@@ -113,7 +113,12 @@ void inspect(const Context& context) {
   const std::set<std::string> instruments = instruments_of(bam);
   const std::string instrument =
       instruments.empty() ? "unknown" : fmt::to_string(fmt::join(instruments, " and "));
-  context.metric("route", choose_route(context, bam, found, instrument));
+  const std::string route = choose_route(context, bam, found, instrument);
+  if (route == "call" && context.flag("gpu") && context.text("precision") != "auto") {
+    throw Refusal("--gpu calls in half precision, so it cannot go with --precision " +
+                  context.text("precision"));
+  }
+  context.metric("route", route);
   context.metric("instrument", instrument);
 }
 
@@ -128,7 +133,9 @@ Stage inspect_stage() {
       .parameters = {text("type", "hifi", "What the reads are said to be", "hifi|ccs|subreads"),
                      text("call_mods", "auto", "Always call, never call, or decide",
                           "auto|true|false"),
-                     flag("variants_only", "Reads that are not called may lack calls")},
+                     flag("variants_only", "Reads that are not called may lack calls"),
+                     flag("gpu", "They would be called on a GPU"),
+                     text("precision", "auto", "Or at this precision", "auto|exact|int8")},
       .run = inspect};
 }
 

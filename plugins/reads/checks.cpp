@@ -17,34 +17,6 @@ void check_reference(const Context& context) {
                [](const std::string&, hts_pos_t) { return false; });
 }
 
-void inspect(const Context& context) {
-  prepare_for_cram(context);
-  Inspector inspector(context);
-  const std::vector<fs::path> files = context.inputs("reads");
-  bool all_aligned = !context.flag("realign");
-  bool cram = false;
-  for (const fs::path& path : files) {
-    cram = BamReader(path).is_cram() || cram;
-    if (context.flag("realign")) continue;
-    const Inspector::Alignment found = inspector.alignment_of(path);
-    if (!found.mismatch.empty()) {
-      reject(path,
-             "it is aligned to another reference: {}. Give its own reference as --genome, or pass "
-             "--realign to align its reads to this one",
-             found.mismatch);
-    }
-    all_aligned = all_aligned && found.present;
-  }
-  // Each file is also inspected alone.
-  if (all_aligned && files.size() == 1) {
-    context.note(files[0].filename().string() +
-                 ": keeping its alignment; --realign true aligns it again.");
-  }
-  context.metric("aligned", all_aligned ? "true" : "false");
-  context.metric("name", files.at(0).stem().string());
-  context.metric("cram", cram ? "true" : "false");
-}
-
 void route(const Context& context) {
   const std::string sample = context.text("sample");
   const std::vector<fs::path> reads = context.inputs("reads");
@@ -58,8 +30,7 @@ void route(const Context& context) {
   const bool own = !vcfs.empty();
   const bool phased = own && inspector.is_phased(listed[0], sample);
   const bool by_variants = context.flag("phase") && (own || context.flag("call"));
-  if (reads.size() > 1 || !by_variants) prepare_for_cram(context);
-  if (reads.size() > 1) expect_distinct_reads(reads);
+  if (!by_variants) prepare_for_cram(context);
   const auto is_tagged = [&](const fs::path& path) {
     const Inspector::Alignment found = inspector.alignment_of(path);
     return found.present && found.tagged && found.mismatch.empty();
@@ -79,8 +50,6 @@ void route(const Context& context) {
   context.metric("haplotypes", haplotypes);
 }
 
-constexpr Parameter kRealign = flag("realign", "Treat every file as unaligned");
-
 }  // namespace
 
 Stage check_reference_stage() {
@@ -88,15 +57,6 @@ Stage check_reference_stage() {
           .help = "Make sure that a genome starts as FASTA",
           .inputs = {file("reference", "The genome")},
           .run = check_reference};
-}
-
-Stage inspect_stage() {
-  return {
-      .name = "inspect",
-      .help = "Say whether the files are aligned, and refuse any that is aligned to another genome",
-      .inputs = {files("reads", "BAM or CRAM"), file("reference", "The genome")},
-      .parameters = {kRealign},
-      .run = inspect};
 }
 
 Stage route_stage() {

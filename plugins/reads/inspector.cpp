@@ -70,22 +70,4 @@ bool Inspector::is_phased(const fs::path& vcf, const std::string& sample) {
   return phased;
 }
 
-void expect_distinct_reads(const std::vector<fs::path>& files) {
-  constexpr int kFirstReads = 20;
-  std::map<std::pair<std::string, std::string>, fs::path> seen;
-  for (const fs::path& path : files) {
-    BamReader reader(path);
-    const Record read = new_record();
-    for (int i = 0; i < kFirstReads && reader.next(*read); ++i) {
-      if (!is_primary(*read)) continue;
-      const fs::path& first =
-          seen.try_emplace({std::string(name_of(*read)), original_sequence(*read)}, path)
-              .first->second;
-      if (first == path) continue;
-      reject(path, "the read {} is also in {}, and would count twice", name_of(*read),
-             first.string());
-    }
-  }
-}
-
 }  // namespace ccsflow::reads

@@ -31,7 +31,4 @@ class Inspector {
   std::map<std::string, hts_pos_t> contigs_;
 };
 
-/// Refuses files that start with the same reads, as copies of one movie do.
-void expect_distinct_reads(const std::vector<std::filesystem::path>& files);
-
 }  // namespace ccsflow::reads

@@ -4,10 +4,19 @@
 
 namespace ccsflow::reads {
 
+inline constexpr const char* kReadsHelp = "BAM, CRAM or FASTQ, or a folder of BAM or FASTQ files";
+inline constexpr Parameter kRealign = flag("realign", "Treat every file as unaligned");
+
 // Checks, which decide what a run can leave out.
 Stage check_reference_stage();
 Stage inspect_stage();
+Stage check_rows_stage();
 Stage route_stage();
+
+// From a row to batches.
+Stage to_bam_stage();
+Stage split_stage();
+Stage distinct_stage();
 
 // Work that an input has already had done.
 Stage adopt_stage();

@@ -121,6 +121,8 @@ TEST_F(Ccsmethphase, SubreadsGoThroughCcsInChunks) {
          "--ccsmeth_cm_model $DATA/models/random-v2-small.ckpt --subreads_megabytes 0.5"));
   EXPECT_THAT(ran(), ::testing::Contains("ccs (S, subreads.bam, 3/3)"));
   EXPECT_EQ(ok("samtools view -c -F 2304 ccsmethphase_results/demo/bam/*.bam"), "38\n");
+  ok(run("kinetics", "--run_call_mods false --run_call_freq false --outdir uncalled"));
+  EXPECT_EQ(ok("samtools view -F 2304 uncalled/demo/bam/*.bam | cut -f 1 | grep -c /ccs$"), "38\n");
 }
 
 TEST_F(Ccsmethphase, MissingToolsAreNamedBeforeAnyWork) {

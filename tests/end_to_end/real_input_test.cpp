@@ -106,7 +106,7 @@ TEST_F(RealInput, AllProblemsAreRefusedTogetherBeforeAnyWork) {
           2);
   for (const char* problem :
        {"gone.bam: No such file", "short.bam: it is truncated", "corrupt.bam: it is corrupt",
-        "reads.fq: it is not a BAM", "subreads.bam: its type is given as hifi",
+        "reads.fq: its reads have neither", "subreads.bam: its type is given as hifi",
         "no-kinetics.bam: its reads have neither usable kinetics nor 5mC calls",
         "wrong-header.bam: it is aligned to another reference", "a.bam is already listed on line 9",
         "a.bam, and would count twice", "'../J' cannot be part of a file name",

@@ -31,7 +31,8 @@ inline constexpr unsigned kBlockShift = 16;
 /// Names the indexed FASTA against which this process decodes CRAM.
 void set_cram_reference(const fs::path& fasta);
 
-/// Reads BAM, SAM or CRAM. A truncated or corrupt file is refused, never taken for a short one.
+/// Reads BAM, SAM, CRAM, or FASTQ with SAM tags in its comments. A truncated or corrupt file is
+/// refused, never taken for a short one.
 class BamReader {
  public:
   static constexpr const char* kWholeFile = "all";
@@ -46,6 +47,7 @@ class BamReader {
   Record next();
 
   bool is_cram() const { return file_->format.format == cram; }
+  bool is_fastq() const { return file_->format.format == fastq_format; }
   /// Moves on to the first of these contigs that has reads, if an up-to-date index says where.
   void skip_to(int first_contig, int last_contig);
   bool has_offsets() const;

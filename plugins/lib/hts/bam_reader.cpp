@@ -39,9 +39,10 @@ BamReader::BamReader(fs::path path, int threads, const std::string& batch)
     : path_(std::move(path)), file_(hts_open(path_.c_str(), "r")) {
   if (!file_) reject(path_, "it cannot be read as BAM ({})", std::strerror(errno));
   const htsExactFormat format = hts_get_format(file_.get())->format;
-  if (format != bam && format != sam && format != cram) {
-    reject(path_, "it is not a BAM or CRAM file");
+  if (format != bam && format != sam && format != cram && !is_fastq()) {
+    reject(path_, "it is not a BAM, CRAM or FASTQ file");
   }
+  if (is_fastq()) hts_set_opt(file_.get(), FASTQ_OPT_AUX, nullptr);
   if (hts_check_EOF(file_.get()) == 0) {
     reject(path_, "it is truncated: its end-of-file marker is missing");
   }

@@ -13,6 +13,11 @@ auto place_of(const bam1_t& read) {
   return std::pair(static_cast<std::uint32_t>(read.core.tid), read.core.pos);
 }
 
+bool is_repeat(const bam1_t& read, const bam1_t& next) {
+  return !precedes(read, next) && is_primary(read) && !has_flag(read, BAM_FDUP) &&
+         original_sequence(read) == original_sequence(next);
+}
+
 void allow_many_open_files() {
   rlimit files{};
   ::getrlimit(RLIMIT_NOFILE, &files);
@@ -103,7 +108,7 @@ Record SortedReads::next() {
   std::ranges::pop_heap(heap_, later);
   Source& source = *heap_.back();
   Record read = std::exchange(source.head, read_from(source));
-  if (heap_.size() > 1 && read->core.tid >= 0 && !precedes(*read, *heap_[0]->head)) {
+  if (heap_.size() > 1 && read->core.tid >= 0 && is_repeat(*read, *heap_[0]->head)) {
     reject(source.reader.path(), "the read {} is also in {}, and would count twice", name_of(*read),
            heap_[0]->reader.path().string());
   }

@@ -1,0 +1,112 @@
+// The forms in which a row's reads may come.
+
+#include "tests/support/testing.hpp"
+
+namespace ccsflow::test {
+
+class ReadFiles : public Sandbox {
+ protected:
+  /// all.bam has simulated nanopore reads, and a.bam and b.bam half of them each.
+  ReadFiles() {
+    ok(R"(ccsflow stage simulate.sample --length 30000 --coverage 12 --read_length 4000 --signal calls
+          samtools view -h simulated.bam | sed s/PL:PACBIO/PL:ONT/ | samtools view --no-PG -b -o all.bam
+          samtools view --no-PG -s 1.5 -b -o a.bam -U b.bam all.bam
+          samtools view --no-PG -H -b -o none.bam all.bam)");
+  }
+
+  std::string run(const Strings& paths, const std::string& options = "") const {
+    std::string sheet = "Group_ID,Sample_ID,Path\n";
+    for (const std::string& path : paths) sheet += "G,S," + path + "\n";
+    write("sheet.csv", sheet);
+    return "ccsflow run nanopore --input sheet.csv --genome simulated.fa --run_clair3 false "
+           "--outdir out " +
+           options;
+  }
+  std::string counts() const { return read("out/test/mods_freq/G.S.freq.count.all.bed"); }
+};
+
+TEST_F(ReadFiles, FoldersFastqAndEmptyFilesGiveTheSameCounts) {
+  ok(run({"all.bam"}));
+  const std::string expected = counts();
+  ASSERT_GT(parse_table(expected).size(), 100);
+  ok(R"(mkdir -p run/bam_pass/barcode02 run/fastq_pass
+        cp a.bam b.bam none.bam run/bam_pass; touch run/bam_pass/{zero.bam,a.bam.bai,._a.bam}
+        cp all.bam run/bam_pass/barcode02
+        for name in all a b none; do samtools fastq -T MM,ML,MN $name.bam > $name.fastq; done
+        gzip -c all.fastq > all.fq.gz; sed 's/$/\r/' all.fastq > crlf.fastq
+        gzip a.fastq b.fastq none.fastq; mv *.fastq.gz run/fastq_pass)");
+  const std::map<Strings, std::string> forms = {
+      {{"run/bam_pass"}, "2 of its 4 files have no reads"},
+      {{"run/bam_pass/"}, "the reads in its subfolders are not used: barcode02"},
+      {{"run/fastq_pass"}, "1 of its 3 files have no reads"},
+      {{"a.bam", "none.bam", "b.bam"}, "S, none.bam: left out, since it has no reads"},
+      {{"all.fastq"}, ""},
+      {{"crlf.fastq"}, ""},
+      {{"all.fq.gz"}, ""}};
+  for (const auto& [paths, note] : forms) {
+    EXPECT_THAT(ok("rm -r out; " + run(paths)), HasSubstr(note));
+    EXPECT_EQ(counts(), expected) << paths[0];
+  }
+}
+
+TEST_F(ReadFiles, WhatIsDamagedOrAmbiguousIsRefused) {
+  ok(R"(mkdir -p nothing barcodes/barcode01 kinds cut contigs; cp a.bam barcodes/barcode01
+        samtools fastq all.bam > bare.fastq; cp a.bam bare.fastq kinds
+        cp a.bam cut; head -c 5000 b.bam > cut/b.bam
+        ccsflow stage minimap2.align --reads a.bam --reference simulated.fa; cp aligned.bam b.bam contigs
+        samtools fastq -T MM,ML all.bam > whole.fastq; head -c -100 whole.fastq > short.fastq)");
+  const std::map<std::string, std::string> refusals = {
+      {"nothing", "nothing: the folder has no BAM or FASTQ files"},
+      {"barcodes", "its reads are in subfolders, such as barcode01"},
+      {"kinds", "the folder has BAM and FASTQ files"},
+      {"cut", "cut/b.bam: it is truncated"},
+      {"contigs", "contigs/b.bam: its contigs differ from those of aligned.bam"},
+      {"bare.fastq", "bare.fastq: it has no 5mC calls"}};
+  for (const auto& [name, message] : refusals) {
+    EXPECT_THAT(fails(2, run({name})), HasSubstr(message));
+  }
+  EXPECT_THAT(fails(1, run({"short.fastq"})), HasSubstr("short.fastq: it is corrupt or truncated"));
+}
+
+TEST_F(ReadFiles, AReadThatIsTwiceInASampleStopsItBeforeAlignmentAtAnyBatchSize) {
+  ok(R"(samtools cat -o twice.bam all.bam a.bam; mkdir folder; cp all.bam a.bam folder
+        { samtools view -h b.bam; samtools view a.bam | tail -n 3; } | samtools view -b -o overlap.bam)");
+  const std::map<Strings, std::string> repeats = {
+      {{"twice.bam"}, "twice.bam: the read .* is in it twice"},
+      {{"folder"}, "folder/all.bam: the read .* is also in .*folder/a.bam"},
+      {{"a.bam", "overlap.bam"}, "overlap.bam: 3 of its reads are also in a.bam"}};
+  for (const auto& [paths, message] : repeats) {
+    for (const std::string megabytes : {"0.02", "100"}) {
+      const std::string output = fails(1, run(paths, "--batch_megabytes " + megabytes));
+      EXPECT_THAT(output, ::testing::ContainsRegex(message));
+      EXPECT_THAT(output, Not(HasSubstr("started  align")));
+    }
+  }
+}
+
+TEST_F(ReadFiles, AnInstrumentsNameIsOneMoleculeAndAnyOtherNeedsTheSameBases) {
+  const auto split_two = [&](const std::string& name, const std::string& bases, int flag = 4) {
+    write("two.sam", fmt::format("{0}\t4\t*\t0\t0\t*\t*\t0\t0\tACGT\t*\n"
+                                 "{0}\t{2}\t*\t0\t0\t*\t*\t0\t0\t{1}\t*\n",
+                                 name, bases, flag));
+    return sh("ccsflow stage reads.split --reads two.sam").status;
+  };
+  EXPECT_EQ(split_two("read1", "ACGT"), 2);
+  EXPECT_EQ(split_two("read1", "ACG"), 0);
+  EXPECT_EQ(split_two("read1", "ACGT", 4 + 1024), 0);
+  EXPECT_EQ(split_two("m84001_230101_120000_s1/7/ccs", "ACG"), 2);
+  EXPECT_EQ(split_two("01234567-89ab-4def-8123-456789abcdef", "ACG"), 2);
+}
+
+TEST_F(ReadFiles, ANoteThatHoldsForManyIsSaidOnce) {
+  ok("for i in 1 2 3 4 5; do cp none.bam none$i.bam; done");
+  const std::string output =
+      ok(run({"all.bam", "none1.bam", "none2.bam", "none3.bam", "none4.bam", "none5.bam"},
+             "-preview") +
+         " 2>&1 | grep 'no reads'");
+  EXPECT_EQ(
+      output,
+      "S, none1.bam; S, none2.bam; S, none3.bam and 2 more: left out, since it has no reads.\n");
+}
+
+}  // namespace ccsflow::test

@@ -29,6 +29,10 @@ Answer<std::string> Labeller::label_of(const Reference& label, const Files& file
   }
   Lookup& source = lookup_.source_of(*files.reference);
   const Row& scope = source.relation().rows[row];
+  const std::size_t own_cell = source.relation().position(label.text);
+  if (own_cell != std::string::npos && scope.values[own_cell] != kUnknown) {
+    return {scope.values[own_cell]};
+  }
   const Found& found = source.find(label, scope);
   if (found.gap) {
     return {"", {found.gap.cause, scope.writer == kNoTask ? found.gap.writer : scope.writer}};

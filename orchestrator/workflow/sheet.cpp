@@ -123,6 +123,23 @@ Heading find_heading(std::string_view text, const fs::path& file,
   return best;
 }
 
+/// Two stray quotes on one line join the cells between them. That shows as tabs in a cell, on a row
+/// that has room for them, and matters if a column that is read comes later.
+bool hides_columns(const TableLine& line, const Heading& heading) {
+  if (heading.delimiter != '\t') return false;
+  for (std::size_t i = 0; i < line.cells.size(); ++i) {
+    const auto tabs = static_cast<std::size_t>(std::ranges::count(line.cells[i], '\t'));
+    const auto is_later = [&](std::size_t position) {
+      return position != kNoColumn && position > i;
+    };
+    if (tabs > 0 && line.cells.size() + tabs <= heading.line.cells.size() &&
+        std::ranges::any_of(heading.positions, is_later)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Rows read_sheet(const fs::path& file, const std::vector<Field>& columns, const fs::path& base) {
@@ -140,8 +157,7 @@ Rows read_sheet(const fs::path& file, const std::vector<Field>& columns, const f
                                      line.cells.size(), heading.line.cells.size()));
       continue;
     }
-    const auto has_tab = [](const std::string& cell) { return cell.find('\t') != cell.npos; };
-    if (heading.delimiter == '\t' && std::ranges::any_of(line.cells, has_tab)) {
+    if (hides_columns(line, heading)) {
       rows.reject(place, "quotes enclose several cells of the row; remove any stray quote");
       continue;
     }

@@ -22,6 +22,7 @@ TEST_F(Sheet, ReadsTheSameHoweverItWasSaved) {
        {"Sample_ID\tPath\nZoë 1\ta, b.bam\n", "\xEF\xBB\xBFSample_ID\tPath\r\nZoë 1\ta, b.bam\r\n",
         "Sample_ID\tPath\rZoë 1\ta, b.bam", "sample id,PATH\nZoë 1,\"a, b.bam\"\n,\n",
         "Run of 3 May;;\n\nPath;Notes;Sample_ID\n a, b.bam ;\"two\nlines\"; Zoë 1\n",
+        "Sample_ID\tNote\tPath\nZoë 1\t\"a\ttab\"\ta, b.bam\n",
         "#Sample_ID\tPath\t\n# S0\tgone.bam\nZoë 1\t./a, b.bam\t\n"}) {
     EXPECT_EQ(parse(text), expected) << text;
   }
@@ -45,7 +46,7 @@ TEST_F(Sheet, AStrayQuoteNeverSwallowsARow) {
                            "Note;Sample_ID;Path\r\";A;a.bam\r\";B;b.bam\r",
                            "Sample_ID Path Note\nA a.bam \"\nB b.bam \"\n",
                            "Sample_ID,Path,Note\nA,a.bam,\"\nB,b.bam,\n",
-                           "Sample_ID\tPath\tx\ty\tz\nA\ta.bam\t\"\t1\t2\"\n"}) {
+                           "Sample_ID\tx\tPath\ty\tz\nA\t\"1\ta.bam\t2\"\tb.bam\n"}) {
     EXPECT_THAT(refusal_of([&] { parse(text); }), ::testing::ContainsRegex("sheet.txt:2: .*quote"))
         << text;
   }

@@ -26,7 +26,7 @@ function(torch_module name)
   ccsflow_place(${name}_torch lib/ccsflow/plugins/${name}.d)
 endfunction()
 
-foreach(folder ccsmeth dmr evaluate imprinting kinetics minimap2 nanopore nanopore_lab phase pileup reads simulate snv
+foreach(folder ccsmeth dmr evaluate imprinting inspect minimap2 nanopore nanopore_lab phase pileup reads simulate snv
                tools/clair3 tools/dss tools/pbccs tools/pbmm2 tools/whatshap)
   shipped_plugin(${folder})
 endforeach()
@@ -52,7 +52,7 @@ foreach(version v2 v3)
   string(REPLACE "\"" "," checksum "${checksum}")
   string(APPEND published_models "${checksum}")
 endforeach()
-set_source_files_properties(kinetics/inspect.cpp PROPERTIES
+set_source_files_properties(inspect/hifi.cpp PROPERTIES
   COMPILE_DEFINITIONS CCSFLOW_PUBLISHED_READ_MODELS="${published_models}")
 
 add_subdirectory(ccsmeth/torch)

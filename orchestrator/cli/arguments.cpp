@@ -81,8 +81,9 @@ Arguments parse_arguments(const Strings& words, const Options& options, UnknownO
     const std::string token = item.original_tokens.empty() ? "" : item.original_tokens[0];
     const bool loose = item.position_key >= 0;
     const std::string value = item.value.empty() ? "" : item.value[0];
-    const bool took_option = !loose && item.original_tokens.size() > 1 && value.starts_with("--") &&
-                             is_identifier(value.substr(2));
+    // Any other value may start with dashes, as in --cf_bonus_options --refsites_only.
+    const bool took_option =
+        !loose && item.original_tokens.size() > 1 && contains(spellings, value);
     if (item.unregistered || (loose && token.size() > 1 && token[0] == '-')) {
       if (unknown == UnknownOptions::kSkip) continue;
       const std::string name = token.substr(0, token.find('='));

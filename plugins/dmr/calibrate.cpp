@@ -11,6 +11,7 @@
 #include "dmr/wald_test.hpp"
 #include "lib/base/parallel.hpp"
 #include "lib/genome/intervals.hpp"
+#include "lib/mods/store_builder.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stats/statistics.hpp"
 #include "lib/tables/heading_table.hpp"
@@ -31,7 +32,7 @@ struct Candidate {
 };
 
 /// A small genome gives few chance regions in one shuffle, and can afford many.
-std::size_t shuffles_for(const Context& context, const SortedReads& reads) {
+std::size_t shuffles_for(const Context& context, const CallStore& store) {
   if (context.integer("shuffles") > 0) return static_cast<std::size_t>(context.integer("shuffles"));
   double bases = 0;
   if (const auto sets = context.optional_input("phase_sets")) {
@@ -39,19 +40,16 @@ std::size_t shuffles_for(const Context& context, const SortedReads& reads) {
       bases += static_cast<double>(set.end - set.start);
     }
   } else {
-    for (int contig = 0; contig < reads.contig_count(); ++contig) {
-      bases += static_cast<double>(reads.contig_length(contig));
-    }
+    for (const StoredContig& contig : store.contigs()) bases += static_cast<double>(contig.length);
   }
   return static_cast<std::size_t>(std::clamp(4e7 / (bases + 1), 20.0, 200.0));
 }
 
-PhaseSets read_phase_sets(CallWalk& walk) {
+PhaseSets read_phase_sets(const CallStore& store, const StoredContig& contig) {
   PhaseSets sets;
-  while (const Record record = walk.next_record()) {
-    const PlacedRead* read = walk.place(*record);
-    if (read && read->haplotype != 0) sets[read->phase_set].add(name_of(*record), *read);
-  }
+  store.for_each_read(contig, [&](const PlacedRead& read) {
+    if (read.haplotype != 0) sets[read.phase_set].add(std::to_string(read.molecule), read);
+  });
   for (auto& [name, set] : sets) set.close();
   return sets;
 }
@@ -150,13 +148,13 @@ void calibrate(const Context& context) {
   const RegionRules rules = region_rules(context);
   const auto span = static_cast<std::uint32_t>(context.integer("span"));
   const auto seed = static_cast<std::uint32_t>(context.integer("seed"));
-  CallWalk walk(context);
-  const std::size_t shuffles = shuffles_for(context, walk.reads());
+  const CallStore store = open_calls(context);
+  const std::size_t shuffles = shuffles_for(context, store);
   std::vector<double> chance;
-  for (std::uint32_t contig = 0; !candidates.empty() && walk.next_contig(); ++contig) {
-    const PhaseSets sets = read_phase_sets(walk);
+  for (std::uint32_t contig = 0; !candidates.empty() && contig < store.contigs().size(); ++contig) {
+    const PhaseSets sets = read_phase_sets(store, store.contigs()[contig]);
     if (sets.empty()) continue;
-    for (const std::size_t index : by_contig[walk.contig()]) {
+    for (const std::size_t index : by_contig[store.contigs()[contig].name]) {
       test_candidate(candidates[index], sets, table.text(*candidates[index].row, "phase_set"));
     }
     std::vector<std::vector<double>> found(shuffles);
@@ -169,7 +167,7 @@ void calibrate(const Context& context) {
   for (const Candidate& candidate : candidates) {
     if (candidate.test.reads[0] + candidate.test.reads[1] > 0) continue;
     reject(context.input("dmr"), "its region at {}:{} has no tagged reads in {}",
-           table.text(*candidate.row, "chr"), candidate.first, walk.path().string());
+           table.text(*candidate.row, "chr"), candidate.first, context.input("reads").string());
   }
   context.metric("shuffles", shuffles);
   context.metric("regions in all shuffles", chance.size());
@@ -187,7 +185,7 @@ Stage calibrate_stage() {
   stage.methods =
       "Each region was tested with the read as the unit, against the regions found after shuffling "
       "haplotype labels within phase sets.";
-  stage.inputs = {file("dmr", "A callDMR table, called with the same settings"), kSortedReadsInput,
+  stage.inputs = {file("dmr", "A callDMR table, called with the same settings"), kCallsInput,
                   kReferenceInput,
                   optional_file("phase_sets", "call_freq's list of phase sets, to size the job")};
   stage.parameters.insert(

@@ -9,7 +9,7 @@ void PhasedReads::add(std::string_view name, const bio::PlacedRead& read) {
   const auto [molecule, fresh] =
       molecules_.try_emplace(fmt::format("{}{}", read.haplotype, name), labels_.size());
   if (fresh) labels_.push_back(read.haplotype);
-  Part& part = parts_.emplace_back(Part{read.start - 1, molecule->second, {}});
+  Part& part = parts_.emplace_back(Part{read.start, molecule->second, {}});
   part.calls.reserve(read.calls.size());
   for (const bio::PlacedCall& call : read.calls) {
     part.calls.push_back(2 * call.position + (call.methylated() ? 1 : 0));
@@ -74,7 +74,8 @@ bio::ReadTest PhasedReads::test(const Labels& labels, std::int64_t first, std::i
     std::vector<bio::PlacedCall>& own = calls.emplace_back();
     for (auto call = std::ranges::lower_bound(part->calls, first, {}, position);
          call != part->calls.end() && position(*call) <= last; ++call) {
-      own.push_back({*call / 2, static_cast<std::uint8_t>(*call % 2 * 255)});
+      own.push_back(
+          {*call / 2, 0, *call % 2 != 0 ? bio::Outcome::kMethylated : bio::Outcome::kCanonical});
     }
     reads.push_back({part->molecule, labels[part->molecule], own});
   }

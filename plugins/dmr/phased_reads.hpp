@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "lib/mods/bedmethyl.hpp"
+#include "lib/mods/paired_sites.hpp"
 #include "lib/stats/read_test.hpp"
 
 namespace ccsflow::dmr {

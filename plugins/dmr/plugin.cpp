@@ -31,9 +31,8 @@ void add_fdr(std::vector<SiteTest>& significant, std::vector<double> other_ps) {
 
 void call(const Context& context) {
   const RegionRules rules = region_rules(context);
-  const WaldTest wald(read_paired_sites(context.input("group1"), context.input("group2"),
-                                        context.optional_input("phase_sets")),
-                      static_cast<std::uint32_t>(context.integer("span")), context.threads());
+  const WaldTest wald(paired_sites_of(context), static_cast<std::uint32_t>(context.integer("span")),
+                      context.threads());
   std::size_t tests = 0;
   for (const Segment& segment : wald.segments()) tests += segment.sites.size();
 
@@ -74,32 +73,21 @@ bool x_is_a_numeral(const Context& context) {
 }
 
 void filter(const Context& context) {
-  LineReader lines(context.input("dmr"));
-  if (!lines.next().value_or("").starts_with("chr\tstart\tend")) {
-    lines.reject_line("this is not a callDMR table");
-  }
   const double cutoff = context.number("min_difference");
-  TextWriter out(context.output("bed"));
-  std::array<std::string_view, 8> fields;
   const bool keeps_x = x_is_a_numeral(context);
-  std::uint64_t kept = 0;
+  std::vector<DssRegionRow> kept;
   std::uint64_t not_autosomal = 0;
-  while (const auto line = lines.next()) {
-    const bool whole = split_fields(*line, fields) == fields.size();
-    const auto last = parse_number<std::int64_t>(fields[2]);
-    const auto difference = parse_number<double>(fields[7]);
-    if (!whole || !last || !difference) lines.reject_line("this is not a row of a callDMR table");
-    if (std::abs(*difference) <= cutoff) continue;
-    if (is_sex_or_mitochondrial(fields[0]) && !(keeps_x && without_chr(fields[0]) == "X")) {
+  for (DssRegionRow& row : read_table<DssRegionRow>(context.input("dmr"))) {
+    if (std::abs(row.difference) <= cutoff) continue;
+    if (is_sex_or_mitochondrial(row.chrom) && !(keeps_x && without_chr(row.chrom) == "X")) {
       ++not_autosomal;
       continue;
     }
-    out.print("{}\t{}\t{}\t{}\n", fields[0], fields[1], *last + 1,
-              line->substr(static_cast<std::size_t>(fields[3].data() - line->data())));
-    ++kept;
+    ++row.last;  // BED's end is exclusive
+    kept.push_back(std::move(row));
   }
-  out.close();
-  context.metric("regions", kept);
+  write_table(context.output("bed"), kept, TableHeader::kNone);
+  context.metric("regions", kept.size());
   context.metric("left out on X, Y and M", not_autosomal);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dmr/dispersion.hpp"
-#include "lib/mods/bedmethyl.hpp"
+#include "lib/mods/paired_sites.hpp"
 #include "lib/tables/dmr_tables.hpp"
 
 namespace ccsflow::dmr {

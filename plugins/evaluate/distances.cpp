@@ -1,15 +1,14 @@
 #include "evaluate/stages.hpp"
-#include "lib/base/text_file.hpp"
 #include "lib/genome/intervals.hpp"
-#include "lib/stats/statistics.hpp"
+#include "lib/tables/evaluation_tables.hpp"
 
 namespace ccsflow::evaluate {
 namespace {
 
 using namespace bio;
 
-void write_distances(TextWriter& out, const char* name, const std::vector<Interval>& from,
-                     const std::vector<Interval>& to) {
+DistanceRow distances_from(const char* name, const std::vector<Interval>& from,
+                           const std::vector<Interval>& to) {
   constexpr std::array<std::int64_t, 4> kLimits = {1, 1000, 10'000, 100'000};
   const IntervalIndex index(to);
   std::array<double, kLimits.size()> within{};
@@ -19,11 +18,8 @@ void write_distances(TextWriter& out, const char* name, const std::vector<Interv
       within.at(i) += nearest->distance < kLimits.at(i) ? 1 : 0;
     }
   }
-  out.print("{}\t{}", name, from.size());
-  for (const double count : within) {
-    out.print("\t{}", decimal(count / static_cast<double>(from.size())));
-  }
-  out.write("\n");
+  for (double& share : within) share /= static_cast<double>(from.size());
+  return {name, std::ssize(from), within[0], within[1], within[2], within[3]};
 }
 
 void distances(const Context& context) {
@@ -34,11 +30,8 @@ void distances(const Context& context) {
   }
   const std::vector<Interval> own = read_intervals(listed[0]);
   const std::vector<Interval> other = read_intervals(context.input("other"));
-  TextWriter out(context.output("distances"));
-  out.write("set\tregions\toverlapping\twithin_1kb\twithin_10kb\twithin_100kb\n");
-  write_distances(out, "own", own, other);
-  write_distances(out, "other", other, own);
-  out.close();
+  write_table(context.output("distances"),
+              std::vector{distances_from("own", own, other), distances_from("other", other, own)});
 }
 
 }  // namespace

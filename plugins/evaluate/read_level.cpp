@@ -3,9 +3,11 @@
 #include "evaluate/frequencies.hpp"
 #include "evaluate/stages.hpp"
 #include "evaluate/strata.hpp"
-#include "lib/mods/placed_calls.hpp"
+#include "lib/mods/pileup.hpp"
+#include "lib/mods/store_builder.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stats/statistics.hpp"
+#include "lib/tables/evaluation_tables.hpp"
 
 namespace ccsflow::evaluate {
 namespace {
@@ -16,161 +18,146 @@ constexpr std::array<std::uint32_t, 3> kDepths = {1, 5, 10};
 
 /// The figures of one stratum.
 struct Totals {
-  std::array<std::array<double, 2>, 256> calls{};  ///< by likelihood, and by the truth
-  std::uint64_t cpgs = 0;
-  std::array<std::uint64_t, kDepths.size()> covered{};
-  std::array<std::uint64_t, kDepths.size()> phased{};
-};
-
-struct Cpg {
-  std::uint32_t position;
-  std::int8_t truth = -1;  ///< 0 or 1 at a high-confidence site
-  Strata::Members strata{};
-  std::array<std::uint32_t, 3> depths{};  ///< untagged, and by haplotype
+  /// By likelihood, by whether the call says methylated, and by whether the truth does.
+  std::array<std::array<std::array<double, 2>, 2>, 256> calls{};
+  std::int64_t cpgs = 0;
+  std::array<std::int64_t, kDepths.size()> covered{};
+  std::array<std::int64_t, kDepths.size()> phased{};
 };
 
 class ReadEvaluation {
  public:
   explicit ReadEvaluation(const Context& context)
       : context_(context),
-        walk_(context),
-        truth_(Frequencies::truth_of(context, walk_.reference())),
+        reference_(context.input("reference"), context.scratch()),
+        store_(open_calls(context)),
+        truth_(Frequencies::truth_of(context, reference_)),
         strata_(context),
         totals_(strata_.names().size()) {
-    std::map<std::string, bool> seen;
-    while (walk_.next_contig()) {
-      seen[walk_.contig()] = true;
-      std::vector<Cpg> cpgs = cpgs_of(walk_.contig());
-      while (const Record record = walk_.next_record()) {
-        if (const PlacedRead* read = walk_.place(*record)) add_read(*read, cpgs);
-      }
-      add_cpgs(cpgs);
-    }
-    for (int contig = 0; contig < walk_.reference().contig_count(); ++contig) {
-      const std::string name = walk_.reference().contig_name(contig);
-      if (!seen[name]) add_cpgs(cpgs_of(name));
-    }
+    for (int contig = 0; contig < reference_.contig_count(); ++contig)
+      add_contig(reference_.contig_name(contig));
   }
 
-  void write_read_level() const {
-    TextWriter out(context_.output("read_level"));
-    out.write(
-        "region\tfilter\tmethylated_calls\tunmethylated_calls\tkept\taccuracy\tsensitivity\t"
-        "specificity\tauc\n");
+  std::vector<ReadLevelRow> read_level() const {
+    std::vector<ReadLevelRow> rows;
     for (std::size_t stratum = 0; stratum < totals_.size(); ++stratum) {
-      for (const double cutoff : {0.0, context_.number("ambiguity")}) {
-        write_row(out, stratum, cutoff);
-      }
+      for (const double cutoff : {0.0, context_.number("ambiguity")})
+        rows.push_back(accuracy(stratum, cutoff));
     }
-    out.close();
+    return rows;
   }
 
-  void write_cpgs() const {
-    TextWriter out(context_.output("cpgs"));
-    out.write("region\tcpgs\tmin_coverage\tcovered\tphased\n");
+  std::vector<CpgCoverageRow> cpgs() const {
+    std::vector<CpgCoverageRow> rows;
     for (std::size_t stratum = 0; stratum < totals_.size(); ++stratum) {
       const Totals& totals = totals_[stratum];
       for (std::size_t i = 0; i < kDepths.size(); ++i) {
-        out.print("{}\t{}\t{}\t{}\t{}\n", strata_.names()[stratum], totals.cpgs, kDepths.at(i),
-                  totals.covered.at(i), totals.phased.at(i));
+        rows.push_back({strata_.names()[stratum], totals.cpgs, kDepths.at(i), totals.covered.at(i),
+                        totals.phased.at(i)});
       }
     }
-    out.close();
+    return rows;
   }
 
-  void write_subsamples() const {
-    if (totals_[0].covered[0] == 0) reject(walk_.path(), "no read has a 5mC call at a CpG");
+  std::vector<SubsampleRow> subsamples() const {
+    if (totals_[0].covered[0] == 0)
+      reject(context_.input("reads"), "no read has a 5mC call at a CpG");
     const double depth = calls_ / static_cast<double>(totals_[0].covered[0]);
-    TextWriter out(context_.output("subsamples"));
-    out.write("mode\tcoverage\tfraction\tseed\n");
-    for (const std::string_view mode : {"count", "aggregate"}) {
-      for (const int coverage : {5, 10, 15, 20, 30, 50}) {
+    std::vector<SubsampleRow> rows;
+    for (const char* mode : {"count", "aggregate"}) {
+      for (const double coverage : {5, 10, 15, 20, 30, 50}) {
         for (int seed = 1; coverage < 0.9 * depth && seed <= context_.integer("repeats"); ++seed) {
-          out.print("{}\t{}\t{:.6f}\t{}\n", mode, coverage, coverage / depth, seed);
+          rows.push_back({mode, coverage, coverage / depth, seed});
         }
       }
-      out.print("{}\t{:.1f}\t1\t1\n", mode, depth);
-      if (context_.text("mode") == mode) break;
+      rows.push_back({mode, std::round(10 * depth) / 10, 1, 1});
+      // The site-level model knows only HiFi reads.
+      if (context_.text("mode") == mode || store_.settings().nanopore) break;
     }
-    out.close();
+    return rows;
   }
 
  private:
-  std::vector<Cpg> cpgs_of(const std::string& contig) {
-    const std::string bases = walk_.reference().bases(contig);
-    const std::span<const Frequency> truth = truth_.on(contig);
-    const std::int64_t least = context_.integer("min_coverage");
-    std::vector<Cpg> cpgs;
-    auto site = truth.begin();
+  /// Calls `visit` with the totals of each stratum that a position lies in.
+  template <typename Visit>
+  void in_strata(const std::string& contig, std::size_t position, const Visit& visit) {
+    const Strata::Members members = strata_.at(contig, static_cast<std::int64_t>(position));
+    for (std::size_t stratum = 0; stratum < totals_.size(); ++stratum) {
+      if (members[stratum]) visit(totals_[stratum]);
+    }
+  }
+
+  void add_contig(const std::string& name) {
+    const std::string bases = reference_.bases(name);
     for (std::size_t c = bases.find("CG"); c != bases.npos; c = bases.find("CG", c + 2)) {
-      const auto position = static_cast<std::uint32_t>(c);
-      Cpg& cpg = cpgs.emplace_back(Cpg{position, -1, strata_.at(contig, position)});
-      if (site == truth.end() || site->position != position) continue;
-      if (site->total >= least && (site->level == 0 || site->level == 1)) {
-        cpg.truth = site->level == 1 ? 1 : 0;
-      }
-      ++site;
+      in_strata(name, c, [](Totals& totals) { ++totals.cpgs; });
     }
-    return cpgs;
-  }
-
-  void add_read(const PlacedRead& read, std::vector<Cpg>& cpgs) {
-    if (read.calls.empty()) return;
-    auto cpg = std::ranges::lower_bound(cpgs, read.calls[0].position, {}, &Cpg::position);
-    for (const PlacedCall& call : read.calls) {
-      while (cpg != cpgs.end() && cpg->position < call.position) ++cpg;
-      if (cpg == cpgs.end()) return;
-      if (cpg->position != call.position) continue;
-      ++cpg->depths.at(read.haplotype);
-      for (std::size_t stratum = 0; cpg->truth >= 0 && stratum < totals_.size(); ++stratum) {
-        if (cpg->strata[stratum]) {
-          ++totals_[stratum].calls[call.likelihood][cpg->truth == 1 ? 1 : 0];
-        }
-      }
-    }
-  }
-
-  void add_cpgs(const std::vector<Cpg>& cpgs) {
-    for (const auto& [position, truth, strata, depths] : cpgs) {
-      const std::uint32_t depth = depths[0] + depths[1] + depths[2];
+    const StoredContig* contig = store_.find(name);
+    if (!contig) return;
+    pile_up(store_, *contig, {}, [&](const Site& site) {
+      if (site.position >= bases.size() || bases.compare(site.position, 2, "CG") != 0) return;
+      const std::uint32_t depth = site.tracks[0].usable();
+      const std::uint32_t on_both = std::min(site.tracks[1].usable(), site.tracks[2].usable());
       calls_ += depth;
-      for (std::size_t stratum = 0; stratum < totals_.size(); ++stratum) {
-        if (!strata[stratum]) continue;
-        Totals& totals = totals_[stratum];
-        ++totals.cpgs;
+      in_strata(name, site.position, [&](Totals& totals) {
         for (std::size_t i = 0; i < kDepths.size(); ++i) {
           totals.covered[i] += depth >= kDepths[i] ? 1 : 0;
-          totals.phased[i] += std::min(depths[1], depths[2]) >= kDepths[i] ? 1 : 0;
+          totals.phased[i] += on_both >= kDepths[i] ? 1 : 0;
         }
+      });
+    });
+
+    const std::int64_t min_coverage = context_.integer("min_coverage");
+    std::vector<Frequency> certain;  // the sites that the truth has at 0% or 100%
+    std::ranges::copy_if(truth_.on(name), std::back_inserter(certain), [&](const Frequency& site) {
+      return site.total >= min_coverage && (site.level == 0 || site.level == 1);
+    });
+    store_.for_each_read(*contig, [&](const PlacedRead& read) {
+      auto site = std::ranges::lower_bound(certain, read.start, {}, &Frequency::position);
+      for (const PlacedCall& call : read.calls) {
+        while (site != certain.end() && site->position < call.position) ++site;
+        if (site == certain.end() || site->position != call.position) continue;
+        const std::size_t truth = site->level == 1 ? 1 : 0;
+        in_strata(name, call.position, [&](Totals& totals) {
+          ++totals.calls[call.likelihood][call.methylated() ? 1 : 0][truth];
+        });
       }
-    }
+    });
   }
 
-  void write_row(TextWriter& out, std::size_t stratum, double cutoff) const {
+  ReadLevelRow accuracy(std::size_t stratum, double cutoff) const {
     ScoreCounts kept;
     std::array<double, 2> counts{};
     std::array<double, 2> right{};
     double all = 0;
-    for (std::size_t value = 0; value < 256; ++value) {
-      const PlacedCall call{0, static_cast<std::uint8_t>(value)};
-      const std::array<double, 2>& here = totals_[stratum].calls[value];
-      all += here[0] + here[1];
-      if (!is_clear(call.likelihood, cutoff)) continue;
-      kept[call.likelihood] = here;
-      counts = {counts[0] + here[0], counts[1] + here[1]};
-      const std::size_t said = call.methylated() ? 1 : 0;
-      right[said] += here[said];
+    for (std::size_t likelihood = 0; likelihood < 256; ++likelihood) {
+      for (const std::size_t said : {0U, 1U}) {
+        for (const std::size_t truth : {0U, 1U}) {
+          const double calls = totals_[stratum].calls[likelihood][said][truth];
+          all += calls;
+          if (!is_clear(static_cast<std::uint8_t>(likelihood), cutoff)) continue;
+          kept[static_cast<double>(likelihood)][truth] += calls;
+          counts[truth] += calls;
+          right[truth] += said == truth ? calls : 0;
+        }
+      }
     }
     const double sensitivity = right[1] / counts[1];
     const double specificity = right[0] / counts[0];
-    out.print("{}\t{}\t{:.0f}\t{:.0f}\t{}\t{}\t{}\t{}\t{}\n", strata_.names()[stratum], cutoff,
-              counts[1], counts[0], decimal((counts[0] + counts[1]) / all),
-              decimal((sensitivity + specificity) / 2), decimal(sensitivity), decimal(specificity),
-              decimal(area_under_curve(kept)));
+    return {strata_.names()[stratum],
+            cutoff,
+            std::llround(counts[1]),
+            std::llround(counts[0]),
+            (counts[0] + counts[1]) / all,
+            (sensitivity + specificity) / 2,
+            sensitivity,
+            specificity,
+            area_under_curve(kept)};
   }
 
   const Context& context_;
-  CallWalk walk_;
+  Reference reference_;
+  CallStore store_;
   Frequencies truth_;
   Strata strata_;
   std::vector<Totals> totals_;
@@ -179,9 +166,9 @@ class ReadEvaluation {
 
 void evaluate_reads(const Context& context) {
   const ReadEvaluation evaluation(context);
-  evaluation.write_read_level();
-  evaluation.write_cpgs();
-  evaluation.write_subsamples();
+  write_table(context.output("read_level"), evaluation.read_level());
+  write_table(context.output("cpgs"), evaluation.cpgs());
+  write_table(context.output("subsamples"), evaluation.subsamples());
 }
 
 }  // namespace
@@ -190,7 +177,7 @@ Stage reads_stage() {
   return {
       .name = "reads",
       .help = "Score single calls at the sites that the truth has fully methylated or unmethylated",
-      .inputs = {kSortedReadsInput, kReferenceInput, kTruthInput, kRegionsInput},
+      .inputs = {kCallsInput, kReferenceInput, kTruthInput, kRegionsInput},
       .parameters = {kLeastCoverageParameter,
                      number("ambiguity", "0.33", "The filter drops |2p - 1| below this", "0", "1"),
                      text("mode", "aggregate", "aggregate plans subsamples for both modes",

@@ -5,27 +5,12 @@
 #include "evaluate/strata.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stats/statistics.hpp"
-#include "lib/tables/heading_table.hpp"
+#include "lib/tables/evaluation_tables.hpp"
 
 namespace ccsflow::evaluate {
 namespace {
 
 using namespace bio;
-
-constexpr std::array kSiteFigures = {"sites", "pearson", "r2", "spearman", "rmse"};
-using SiteFigures = std::array<double, kSiteFigures.size()>;
-
-TextWriter site_table(const Context& context) {
-  TextWriter out(context.output("site_level"));
-  out.print("region\tmode\tcoverage\t{}\n", fmt::join(kSiteFigures, "\t"));
-  return out;
-}
-
-void write_figures(TextWriter& out, const std::string& label, const SiteFigures& figures) {
-  out.print("{}\t{:.0f}", label, figures[0]);
-  for (const double figure : std::span(figures).subspan(1)) out.print("\t{}", decimal(figure));
-  out.write("\n");
-}
 
 void evaluate_sites(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
@@ -49,46 +34,36 @@ void evaluate_sites(const Context& context) {
       }
     }
   }
-  TextWriter out = site_table(context);
+  std::vector<SiteLevelRow> rows;
   for (std::size_t stratum = 0; stratum < strata.names().size(); ++stratum) {
     Pairs here;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       if (Strata::Members(members[i])[stratum]) here.push_back(pairs[i]);
     }
     const double r = pearson(here);
-    write_figures(
-        out,
-        fmt::format("{}\t{}\t{}", strata.names()[stratum], context.text("mode"),
-                    context.text("coverage")),
-        {static_cast<double>(here.size()), r, r * r, spearman(here), root_mean_square_error(here)});
+    rows.push_back({strata.names()[stratum], context.text("mode"), context.number("coverage"),
+                    static_cast<double>(here.size()), r, r * r, spearman(here),
+                    root_mean_square_error(here)});
   }
-  out.close();
+  write_table(context.output("site_level"), rows);
 }
 
 void average(const Context& context) {
-  std::map<std::tuple<std::string, std::string, double>, std::vector<SiteFigures>> repeats;
+  using R = SiteLevelRow;
+  std::map<std::tuple<std::string, std::string, double>, std::vector<R>> repeats;
   for (const fs::path& file : context.inputs("site_level")) {
-    const HeadingTable table(file);
-    for (const auto& row : table.rows()) {
-      SiteFigures& figures = repeats[{table.text(row, "region"), table.text(row, "mode"),
-                                      table.number(row, "coverage")}]
-                                 .emplace_back();
-      std::ranges::transform(kSiteFigures, figures.begin(),
-                             [&](const char* name) { return table.number(row, name); });
+    for (const R& row : read_table<R>(file))
+      repeats[{row.region, row.mode, row.coverage}].push_back(row);
+  }
+  std::vector<R> means;
+  for (const auto& [labels, rows] : repeats) {
+    R& mean = means.emplace_back(rows.front());
+    for (const auto figure : {&R::sites, &R::pearson, &R::r2, &R::spearman, &R::rmse}) {
+      mean.*figure = 0;
+      for (const R& row : rows) mean.*figure += row.*figure / static_cast<double>(rows.size());
     }
   }
-  TextWriter out = site_table(context);
-  for (const auto& [key, all] : repeats) {
-    SiteFigures mean{};
-    for (const SiteFigures& figures : all) {
-      for (std::size_t i = 0; i < mean.size(); ++i) {
-        mean.at(i) += figures.at(i) / static_cast<double>(all.size());
-      }
-    }
-    const auto& [region, mode, coverage] = key;
-    write_figures(out, fmt::format("{}\t{}\t{}", region, mode, coverage), mean);
-  }
-  out.close();
+  write_table(context.output("site_level"), means);
 }
 
 constexpr Output kSiteLevelOutput{"site_level", "site_level.tsv", "Correlations and RMSE"};

@@ -7,6 +7,7 @@
 #include "lib/base/typed_text.hpp"
 #include "lib/hts/vcf.hpp"
 #include "lib/stage/interfaces.hpp"
+#include "lib/tables/origin_tables.hpp"
 
 namespace ccsflow::imprinting {
 namespace {
@@ -87,26 +88,19 @@ int paternal_vote(const ChildSite& site) {
   return passes(0) - passes(1);
 }
 
-void write_votes(TextWriter& out, const std::string& child, const ChildSites& sites) {
-  struct Votes {
-    hts_pos_t first;
-    hts_pos_t last = 0;
-    std::size_t paternal = 0;
-    std::size_t maternal = 0;
-  };
+void add_votes(std::vector<VoteRow>& rows, const std::string& child, const ChildSites& sites) {
   for (const auto& [contig, here] : sites) {
-    std::map<std::int64_t, Votes> sets;
+    std::map<std::int64_t, VoteRow> sets;
     for (const ChildSite& site : here) {
       if (!site.phase_set) continue;
-      Votes& votes = sets.try_emplace(*site.phase_set, Votes{site.position}).first->second;
-      votes.last = site.position;
-      votes.paternal += paternal_vote(site) > 0 ? 1 : 0;
-      votes.maternal += paternal_vote(site) < 0 ? 1 : 0;
+      VoteRow& votes = sets.try_emplace(*site.phase_set,
+                                        VoteRow{child, contig, site.position, 0, *site.phase_set})
+                           .first->second;
+      votes.end = site.position + 1;
+      votes.hp1_paternal += paternal_vote(site) > 0 ? 1 : 0;
+      votes.hp1_maternal += paternal_vote(site) < 0 ? 1 : 0;
     }
-    for (const auto& [set, votes] : sets) {
-      out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", child, contig, votes.first, votes.last + 1, set,
-                votes.paternal, votes.maternal);
-    }
+    for (const auto& [set, votes] : sets) rows.push_back(votes);
   }
 }
 
@@ -123,8 +117,7 @@ void inherit(const Context& context) {
     }
   }
   bams.erase("");
-  TextWriter out(context.output("votes"));
-  out.write("sample\tchrom\tstart\tend\tphase_set\thp1_paternal\thp1_maternal\n");
+  std::vector<VoteRow> votes;
   for (const fs::path& vcf : context.inputs("vcf")) {
     const std::string child = VcfReader(vcf).header()->samples[0];
     const auto family = pedigree.extract(child);
@@ -143,9 +136,9 @@ void inherit(const Context& context) {
       any = true;
       expect_related(sites, role, child, parent, file);
     }
-    if (any) write_votes(out, child, sites);
+    if (any) add_votes(votes, child, sites);
   }
-  out.close();
+  write_table(context.output("votes"), votes);
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 
 #include "ccsflow/table.hpp"
 #include "imprinting/stages.hpp"
-#include "lib/genome/intervals.hpp"
 #include "lib/genome/reference.hpp"
-#include "lib/tables/heading_table.hpp"
+#include "lib/mods/phase_stretches.hpp"
+#include "lib/tables/origin_tables.hpp"
 
 namespace ccsflow::imprinting {
 namespace {
@@ -68,17 +68,15 @@ class PhaseSets {
 };
 
 /// Returns whether the sample has any.
-bool add_snvs(PhaseSets& sets, const HeadingTable& votes, const std::string& sample) {
+bool add_snvs(PhaseSets& sets, const std::vector<VoteRow>& votes, const std::string& sample) {
   constexpr double kGenotypeError = 0.02;
   bool any = false;
-  for (const auto& row : votes.rows()) {
-    if (votes.text(row, "sample") != sample) continue;
+  for (const VoteRow& row : votes) {
+    if (row.sample != sample) continue;
     any = true;
-    Evidence& snvs = sets.extend(votes.text(row, "chrom"), votes.integer(row, "phase_set"),
-                                 votes.integer(row, "start"), votes.integer(row, "end"))
-                         .snvs;
-    snvs.add(true, votes.integer(row, "hp1_paternal"), kGenotypeError);
-    snvs.add(false, votes.integer(row, "hp1_maternal"), kGenotypeError);
+    Evidence& snvs = sets.extend(row.chrom, row.phase_set, row.start, row.end).snvs;
+    snvs.add(true, row.hp1_paternal, kGenotypeError);
+    snvs.add(false, row.hp1_maternal, kGenotypeError);
   }
   return any;
 }
@@ -104,43 +102,36 @@ void origin(const Context& context) {
   constexpr double kLeastSnvAgreement = 0.9;
   PhaseSets sets;
   if (const auto bed = context.optional_input("phase_sets")) {
-    for (const Interval& set : read_intervals(*bed)) {
-      const auto name = parse_number<std::int64_t>(set.name);
-      if (!name) reject(*bed, "'{}' is not a phase set", set.name);
-      sets.extend(set.contig, *name, set.start, set.end);
-    }
+    for (const PhaseStretch& set : read_phase_stretches(*bed))
+      sets.extend(set.contig, set.phase_set, set.start, set.end);
   }
-  const auto votes = context.optional_input("votes");
-  const bool by_pedigree = votes && add_snvs(sets, HeadingTable(*votes), context.text("sample"));
+  const auto votes = input_table<VoteRow>(context, "votes");
+  const bool by_pedigree = votes && add_snvs(sets, *votes, context.text("sample"));
   if (const auto table = context.optional_input("table")) add_intervals(sets, HeadingTable(*table));
 
-  TextWriter out(context.output("origin"));
-  out.write(
-      "chrom\tstart\tend\tphase_set\thp1\thp2\tconfidence\tbasis\tsnvs_hp1_paternal\t"
-      "snvs_hp1_maternal\tintervals_hp1_paternal\tintervals_hp1_maternal\timprinting_agrees\n");
+  std::vector<OriginRow> rows;
   std::uint64_t labelled = 0;
   std::uint64_t disagreeing = 0;
   for (const auto& [key, set] : sets.all()) {
     const Evidence& used = by_pedigree ? set.snvs : set.intervals;
     const std::optional<bool> paternal = used.verdict(by_pedigree ? kLeastSnvAgreement : 1);
-    out.print("{}\t{}\t{}\t{}\t", set.contig, set.start, set.end, key.second);
-    if (paternal) {
-      ++labelled;
-      out.print("{}\t{:.3f}\t{}\t", *paternal ? "paternal\tmaternal" : "maternal\tpaternal",
-                used.confidence(), by_pedigree ? "pedigree" : "imprinting");
-    } else {
-      out.print(".\t.\tNA\t{}\t", used.paternal + used.maternal > 0 ? "conflict" : "no_evidence");
-    }
-    const char* agrees = "NA";
-    if (by_pedigree && paternal && set.intervals.paternal + set.intervals.maternal > 0) {
+    OriginRow& row = rows.emplace_back(
+        OriginRow{set.contig, set.start, set.end, key.second, ".", ".", NAN,
+                  used.paternal + used.maternal > 0 ? "conflict" : "no_evidence", set.snvs.paternal,
+                  set.snvs.maternal, set.intervals.paternal, set.intervals.maternal, "NA"});
+    if (!paternal) continue;
+    ++labelled;
+    row.hp1 = *paternal ? "paternal" : "maternal";
+    row.hp2 = *paternal ? "maternal" : "paternal";
+    row.confidence = used.confidence();
+    row.basis = by_pedigree ? "pedigree" : "imprinting";
+    if (by_pedigree && set.intervals.paternal + set.intervals.maternal > 0) {
       const std::optional<bool> imprinted = set.intervals.verdict(1);
-      agrees = !imprinted ? "partly" : imprinted == paternal ? "yes" : "no";
+      row.imprinting_agrees = !imprinted ? "partly" : imprinted == paternal ? "yes" : "no";
       disagreeing += imprinted && imprinted != paternal ? 1 : 0;
     }
-    out.print("{}\t{}\t{}\t{}\t{}\n", set.snvs.paternal, set.snvs.maternal, set.intervals.paternal,
-              set.intervals.maternal, agrees);
   }
-  out.close();
+  write_table(context.output("origin"), rows);
   context.metric("labelled phase sets", labelled);
   if (disagreeing > 0) {
     context.note(fmt::format("imprinting contradicts the pedigree in {} of {} labelled phase sets",

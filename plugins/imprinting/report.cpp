@@ -3,9 +3,10 @@
 #include <set>
 
 #include "imprinting/stages.hpp"
+#include "lib/base/text_file.hpp"
 #include "lib/genome/genome_scan.hpp"
-#include "lib/mods/bedmethyl.hpp"
-#include "lib/mods/region_reads.hpp"
+#include "lib/mods/paired_sites.hpp"
+#include "lib/mods/store_builder.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stats/read_test.hpp"
 #include "lib/stats/statistics.hpp"
@@ -25,9 +26,9 @@ struct Tally {
   std::size_t calls = 0;
   std::size_t methylated = 0;
 
-  void add(const RegionRead& read) {
+  void add(const PlacedRead& read) {
     reads.insert(read.molecule);
-    for (const PlacedCall& call : read.placed.calls) {
+    for (const PlacedCall& call : read.calls) {
       cpgs.insert(call.position);
       ++calls;
       methylated += call.methylated() ? 1 : 0;
@@ -49,13 +50,13 @@ struct Measurement {
 };
 
 /// Uses the phase set that covers the interval best on both haplotypes.
-Measurement measure(const std::vector<RegionRead>& reads) {
+Measurement measure(const std::vector<PlacedRead>& reads) {
   Tally all;
   std::map<std::uint32_t, std::array<Tally, 2>> sets;
-  for (const RegionRead& read : reads) {
+  for (const PlacedRead& read : reads) {
     all.add(read);
-    if (read.placed.haplotype == 0) continue;
-    sets[read.placed.phase_set].at(read.placed.haplotype - 1U).add(read);
+    if (read.haplotype == 0) continue;
+    sets[read.phase_set].at(read.haplotype - 1U).add(read);
   }
   Measurement result{.all_reads = all.reads.size(), .all_level = all.level()};
   if (sets.empty()) return result;
@@ -67,9 +68,9 @@ Measurement measure(const std::vector<RegionRead>& reads) {
   result.calls = {one.calls, two.calls};
   if (std::ranges::min(result.cpgs) >= kLeastCpgs) result.levels = {one.level(), two.level()};
   std::vector<ReadInRegion> tagged;
-  for (const auto& [molecule, placed] : reads) {
+  for (const PlacedRead& placed : reads) {
     if (placed.haplotype == 0 || placed.phase_set != best->first) continue;
-    tagged.push_back({molecule, placed.haplotype, placed.calls});
+    tagged.push_back({placed.molecule, placed.haplotype, placed.calls});
   }
   result.test = test_reads(tagged);
   return result;
@@ -103,8 +104,9 @@ void write_table(const Context& context, const std::vector<Interval>& intervals,
     const Measurement& m = measurements[i];
     const auto nearest = index.nearest(interval);
     out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t", interval.contig, interval.start, interval.end,
-              interval.name, interval.origin, phase_set_label(m.phase_set), fmt::join(m.cpgs, "\t"),
-              fmt::join(m.calls, "\t"));
+              interval.name, interval.origin,
+              m.phase_set == kNoPhaseSet ? "." : std::to_string(m.phase_set),
+              fmt::join(m.cpgs, "\t"), fmt::join(m.calls, "\t"));
     out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t", decimal(m.levels[0]), decimal(m.levels[1]),
               decimal(m.difference()), fmt::join(m.test.reads, "\t"),
               std::isnan(m.difference()) ? "NA" : fmt::format("{:.3g}", m.test.p()), status_of(m),
@@ -150,17 +152,11 @@ void write_summary(const Context& context, const std::vector<Interval>& interval
 
 void report(const Context& context) {
   const std::vector<Interval> intervals = read_intervals(context.input("regions"));
-  CallWalk walk(context);
+  const CallStore store = open_calls(context);
   expect_on_genome(intervals, context.input("regions"), context);
-  std::vector<Measurement> measurements(intervals.size());
-  RegionReads regions(intervals);
-  while (walk.next_contig()) {
-    while (const Record record = walk.next_record()) {
-      if (!regions.touches(walk.contig(), *record)) continue;
-      if (const PlacedRead* read = walk.place(*record)) regions.add(walk.contig(), *record, *read);
-    }
-    for (const auto& [index, reads] : regions.take()) measurements[index] = measure(reads);
-  }
+  std::vector<Measurement> measurements;
+  for (const Interval& interval : intervals)
+    measurements.push_back(measure(store.reads_in(interval)));
   write_table(context, intervals, measurements);
   write_summary(context, intervals, measurements);
   context.metric("intervals", intervals.size());
@@ -172,7 +168,7 @@ Stage report_stage() {
   return {
       .name = "report",
       .help = "Give each interval's methylation on each haplotype, and its status",
-      .inputs = {kSortedReadsInput, kReferenceInput,
+      .inputs = {kCallsInput, kReferenceInput,
                  file("regions", "BED, or a published table of imprinted intervals"),
                  optional_file("dmrs", "BED of allele-specific regions, to find the nearest")},
       .parameters = {kSiteOptionsParameter},

@@ -2,6 +2,6 @@
 
 namespace ccsflow::nanopore {
 
-CCSFLOW_PLUGIN("Methylation from nanopore signal", inspect_stage(), call_stage(), index_stage())
+CCSFLOW_PLUGIN("Methylation from nanopore signal", call_stage(), index_stage())
 
 }  // namespace ccsflow::nanopore

@@ -4,7 +4,6 @@
 
 namespace ccsflow::nanopore {
 
-Stage inspect_stage();
 Stage call_stage();
 Stage index_stage();
 

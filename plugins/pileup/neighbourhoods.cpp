@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow::pileup {
 namespace {
 
 constexpr std::size_t kSide = kWindowSites / 2;
@@ -54,4 +54,4 @@ void Neighbourhoods::close() {
   entries_.clear();
 }
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow::pileup

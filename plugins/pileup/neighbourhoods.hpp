@@ -5,14 +5,18 @@
 
 #include "lib/learning/gru/architecture.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow::pileup {
+
+using ccsmeth::kHistogramBins;
+using ccsmeth::kWindowSites;
+using ccsmeth::SiteWindow;
 
 /// Builds the site-level model's input for a run of sites. Only real ends are padded, so the
 /// windows do not depend on how the sites are batched.
 class Neighbourhoods {
  public:
   /// A site with fewer calls is counted, not modelled, and is nobody's neighbour.
-  static constexpr std::size_t kLeastCalls = 4;
+  static constexpr std::size_t kMinCalls = 4;
   using Sink =
       std::function<void(std::span<const SiteWindow> windows, std::span<const std::size_t> labels)>;
 
@@ -38,4 +42,4 @@ class Neighbourhoods {
   std::vector<SiteWindow> windows_;
 };
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow::pileup

@@ -1,7 +1,9 @@
 #include "pileup/stages.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow::pileup {
 
-CCSFLOW_PLUGIN("Counts calls", call_freq_stage(), site_features_stage())
+CCSFLOW_PLUGIN("Decodes a sample's calls once, and counts them by site and haplotype",
+               check_stage(), store_stage(), summary_stage(), count_stage(), export_stage(),
+               call_freq_stage(), site_features_stage())
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow::pileup

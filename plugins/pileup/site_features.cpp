@@ -1,11 +1,11 @@
 #include "lib/learning/bisulfite.hpp"
 #include "lib/learning/examples.hpp"
+#include "lib/mods/store_builder.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "pileup/neighbourhoods.hpp"
-#include "pileup/pileup.hpp"
 #include "pileup/stages.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow::pileup {
 namespace {
 
 using namespace bio;
@@ -14,12 +14,12 @@ void label_sites(const Context& context) {
   constexpr std::int64_t kGroupLength =
       5000;  // neighbours share their calls, so they stay together
   const Bisulfite truth(context.input("bisulfite"), context.integer("min_coverage"));
-  SortedReads reads(context.inputs("reads"), context.threads());
+  const fs::path file = context.scratch() / "sample.calls";
+  build_store(context, parse_site_options("--rules ccsmeth --no_hap"), {}, file);
+  const CallStore store({file});
   ExampleWriter out(context.output("examples"), std::tuple_size_v<SiteWindow>);
-  const SiteOptions options{.no_hap = true};
-  SkipCounts skipped;
-  for (int contig = 0; (contig = reads.next_contig()) >= 0;) {
-    const std::string name = reads.contig_name(contig);
+  for (const StoredContig& contig : store.contigs()) {
+    const std::string& name = contig.name;
     Neighbourhoods neighbourhoods(
         [&](std::span<const SiteWindow> windows, std::span<const std::size_t> positions) {
           for (std::size_t i = 0; i < windows.size(); ++i) {
@@ -29,24 +29,21 @@ void label_sites(const Context& context) {
             }
           }
         });
-    Pileup pileup(options, "", skipped, [&](const Site& site) {
-      if (site.calls[0].size() < Neighbourhoods::kLeastCalls) return;
-      neighbourhoods.add(site.position, site.calls[0], static_cast<std::size_t>(site.position));
+    pile_up(store, contig, {}, [&](const Site& site) {
+      const std::vector<std::uint8_t>& calls = site.tracks[0].likelihoods;
+      if (calls.size() >= Neighbourhoods::kMinCalls)
+        neighbourhoods.add(site.position, calls, site.position);
     });
-    while (const Record read = reads.next_on(contig)) {
-      pileup.add(*read);
-      reads.report_progress(context);
-    }
-    pileup.finish();
     neighbourhoods.close();
   }
   const std::uint64_t written = out.close();
   if (written == 0) {
     reject(context.input("bisulfite"), "none of its sites has enough coverage in both it and {}",
-           reads.path().string());
+           context.input("reads").string());
   }
   context.metric("sites", written);
-  skipped.report(context);
+  for (const auto& [reason, count] : store.summary().skipped)
+    context.metric("skipped: " + reason, count);
 }
 
 }  // namespace
@@ -60,4 +57,4 @@ Stage site_features_stage() {
           .run = label_sites};
 }
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow::pileup

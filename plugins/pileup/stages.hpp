@@ -2,15 +2,16 @@
 
 #include "ccsflow/plugin.hpp"
 
-namespace ccsflow::ccsmeth {
+namespace ccsflow::pileup {
 
+Stage check_stage();
+Stage store_stage();
+Stage summary_stage();
+Stage count_stage();
+Stage export_stage();
 Stage call_freq_stage();
 Stage site_features_stage();
 
-inline constexpr Input kSiteModelInput = optional_file(
-    "model", "The site-level checkpoint, for aggregate mode", "site_model", "mode=aggregate");
-inline constexpr Parameter kModeParameter =
-    text("mode", "aggregate", "Count the calls, or estimate with the site-level model",
-         "count|aggregate");
+inline constexpr Input kStoresInput = files("calls", "Call stores, from pileup.store");
 
-}  // namespace ccsflow::ccsmeth
+}  // namespace ccsflow::pileup

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/plot/svg_plot.hpp"
-#include "lib/tables/heading_table.hpp"
+#include "lib/tables/typed_table.hpp"
 
 namespace ccsflow::report {
 
@@ -61,6 +61,14 @@ class Section {
       for (const std::string& column : columns) cells.push_back(from.text(row, column));
     }
     table(id, title, columns, rows);
+  }
+
+  template <typename Row>
+  void table(const std::string& id, const std::string& title, const std::vector<Row>& rows,
+             const bio::Columns<Row>& columns = Row::columns()) {
+    std::vector<std::vector<std::string>> cells;
+    for (const Row& row : rows) cells.push_back(cells_of(row, columns));
+    table(id, title, column_names(columns), cells);
   }
 
   const Json& json() const { return json_; }

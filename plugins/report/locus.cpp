@@ -9,15 +9,12 @@ namespace {
 using namespace bio;
 
 /// The column of each CpG that is drawn. Past the limit, neighbours share one.
-std::map<std::uint32_t, std::size_t> columns_of(const std::vector<RegionRead>& reads) {
+std::map<std::uint32_t, std::size_t> columns_of(const std::vector<PlacedRead>& reads) {
   constexpr std::size_t kMostColumns = 240;
   std::map<std::uint32_t, std::size_t> sites;
-  for (const RegionRead& read : reads) {
-    for (const PlacedCall& call : read.placed.calls) ++sites[call.position];
+  for (const PlacedRead& read : reads) {
+    for (const PlacedCall& call : read.calls) ++sites[call.position];
   }
-  // A CpG that only a read or two have among many is a sequencing error.
-  const std::size_t least = std::min<std::size_t>(3, reads.size() / 8 + 1);
-  std::erase_if(sites, [least](const auto& site) { return site.second < least; });
   const std::size_t shared = sites.size() / (kMostColumns + 1) + 1;
   for (std::size_t i = 0; auto& [position, column] : sites) column = i++ / shared;
   return sites;
@@ -72,7 +69,7 @@ Interval Locus::window() const {
   return {interval.contig, std::max<std::int64_t>(interval.start - flank, 0), interval.end + flank};
 }
 
-Json draw_locus(const Locus& locus, const std::vector<RegionRead>& reads) {
+Json draw_locus(const Locus& locus, const std::vector<PlacedRead>& reads) {
   const std::map<std::uint32_t, std::size_t> columns = columns_of(reads);
   const Interval window = locus.window();
   std::vector<std::int64_t> offsets;
@@ -80,7 +77,7 @@ Json draw_locus(const Locus& locus, const std::vector<RegionRead>& reads) {
     if (column == offsets.size()) offsets.push_back(position - window.start);
   }
   std::array<std::vector<const PlacedRead*>, 3> groups;
-  for (const auto& [molecule, read] : reads) {
+  for (const PlacedRead& read : reads) {
     const bool in_set = std::to_string(read.phase_set) == locus.phase_set;
     groups.at(in_set ? read.haplotype : 0).push_back(&read);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/mods/region_reads.hpp"
+#include "lib/mods/call_store.hpp"
 #include "report/content.hpp"
 
 namespace ccsflow::report {
@@ -16,6 +16,6 @@ struct Locus {
 };
 
 /// What page.js needs to draw the locus, in at most about 20 kB.
-Json draw_locus(const Locus& locus, const std::vector<bio::RegionRead>& reads);
+Json draw_locus(const Locus& locus, const std::vector<bio::PlacedRead>& reads);
 
 }  // namespace ccsflow::report

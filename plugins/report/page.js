@@ -154,7 +154,8 @@ function sectionView(tab, section) {
 const tabChoice = make('select', {onchange: showTab, ariaLabel: 'Sample'}, ...tabs.map(tab => make('option', {}, tab.name)));
 function showTab() {
   const tab = tabs[tabChoice.selectedIndex];
-  document.querySelector('main').replaceChildren(...tab.sections.map(section => sectionView(tab, section)));
+  document.querySelector('main').replaceChildren(...(tab.notes ?? []).map(note => make('p', {className: 'note'}, note)),
+                                                 ...tab.sections.map(section => sectionView(tab, section)));
 }
 document.querySelector('nav').append(tabs.length > 1 ? tabChoice : tabs[0].name);
 showTab();

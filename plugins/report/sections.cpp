@@ -5,6 +5,8 @@
 
 #include "lib/genome/intervals.hpp"
 #include "lib/stats/statistics.hpp"
+#include "lib/tables/evaluation_tables.hpp"
+#include "lib/tables/origin_tables.hpp"
 #include "report/read_qc.hpp"
 
 namespace ccsflow::report {
@@ -58,12 +60,11 @@ void add_violin(Plot& plot, std::size_t place, std::vector<double> values) {
   }
 }
 
-Plot against_coverage(const HeadingTable& table, const char* column, const std::string& title) {
+Plot against_coverage(const std::vector<SiteLevelRow>& rows, double SiteLevelRow::*figure,
+                      const std::string& title) {
   std::map<std::string, std::vector<Point>> modes;
-  for (const auto& row : table.rows()) {
-    if (table.text(row, "region") != "genome") continue;
-    modes[table.text(row, "mode")].push_back(
-        {table.number(row, "coverage"), table.number(row, column)});
+  for (const SiteLevelRow& row : rows) {
+    if (row.region == "genome") modes[row.mode].push_back({row.coverage, row.*figure});
   }
   Plot plot{title + " with the truth", {"Coverage"}, {title}, {}};
   for (const auto& [mode, points] : modes) plot.series.push_back({mode, points});
@@ -131,21 +132,21 @@ std::optional<Section> imprinting_section(const Context& context) {
 }
 
 std::optional<Section> phasing_section(const Context& context, const std::string& tagged_share) {
-  const auto table = optional_table(context, "origin");
+  const auto table = input_table<OriginRow>(context, "origin");
   if (!table) return std::nullopt;
   Histogram lengths;
   double phased = 0;
   double labelled = 0;
-  for (const auto& row : table->rows()) {
-    const std::int64_t length = table->integer(row, "end") - table->integer(row, "start");
+  for (const OriginRow& row : *table) {
+    const std::int64_t length = row.end - row.start;
     ++lengths[length];
     phased += static_cast<double>(length);
-    labelled += table->text(row, "hp1") == "." ? 0 : static_cast<double>(length);
+    labelled += row.hp1 == "." ? 0 : static_cast<double>(length);
   }
   Section section("Phasing and parent of origin",
                   "Haplotypes 1 and 2 mean something only inside one phase set.");
   section.figure("of mapped reads tagged", tagged_share);
-  section.figure("phase sets", std::to_string(table->rows().size()));
+  section.figure("phase sets", std::to_string(table->size()));
   section.figure("phase-block N50", bases_text(length_at_share(lengths, 0.5)));
   section.figure("in phase sets", bases_text(phased));
   section.figure("of that has a parent", percent(labelled, phased));
@@ -153,7 +154,7 @@ std::optional<Section> phasing_section(const Context& context, const std::string
   for (int share = 1; share <= 100; ++share) {
     curve.points.push_back({1.0 * share, length_at_share(lengths, share / 100.0)});
   }
-  if (table->rows().size() > 1) {
+  if (table->size() > 1) {
     section.plot({"Phase-block lengths",
                   {"Percent of phased bases"},
                   {"In blocks at least this long"},
@@ -164,52 +165,33 @@ std::optional<Section> phasing_section(const Context& context, const std::string
 }
 
 std::optional<Section> evaluation_section(const Context& context) {
-  const auto sites = optional_table(context, "site_level");
+  const auto sites = input_table<SiteLevelRow>(context, "site_level");
   if (!sites) return std::nullopt;
   Section section("Evaluation");
-  section.plot(against_coverage(*sites, "pearson", "Pearson correlation"));
-  section.plot(against_coverage(*sites, "rmse", "RMSE"));
-  if (const auto table = optional_table(context, "distances")) {
+  section.plot(against_coverage(*sites, &SiteLevelRow::pearson, "Pearson correlation"));
+  section.plot(against_coverage(*sites, &SiteLevelRow::rmse, "RMSE"));
+  if (const auto table = input_table<DistanceRow>(context, "distances")) {
     Plot plot{"Distance to the other set's nearest region",
               {.label = "", .categories = {"Overlap", "1 kb", "10 kb", "100 kb"}},
               {"Share of regions within", Point{0, 1}},
               {}};
-    for (const auto& row : table->rows()) {
-      Series& series = plot.series.emplace_back(Series{table->text(row, "set"), {}});
-      for (const char* column : {"overlapping", "within_1kb", "within_10kb", "within_100kb"}) {
-        series.points.push_back(
-            {static_cast<double>(series.points.size()), table->number(row, column)});
-      }
+    for (const DistanceRow& row : *table) {
+      plot.series.push_back({row.set,
+                             {{0, row.overlapping},
+                              {1, row.within_1kb},
+                              {2, row.within_10kb},
+                              {3, row.within_100kb}}});
     }
     section.plot(plot);
   }
-  if (const auto table = optional_table(context, "read_level")) {
+  if (const auto table = input_table<ReadLevelRow>(context, "read_level")) {
     section.table("read_level", "Single calls at high-confidence sites", *table);
   }
   section.table("site_level", "Site frequencies", *sites);
-  if (const auto table = optional_table(context, "cpgs")) {
+  if (const auto table = input_table<CpgCoverageRow>(context, "cpgs")) {
     section.table("cpgs", "CpGs covered and phased", *table);
   }
   return section;
-}
-
-void add_skipped(Section& section, const Context& context) {
-  std::map<std::pair<std::string, std::string>, std::uint64_t> counts;
-  for (const fs::path& file : context.inputs("skipped")) {
-    std::array<std::string_view, 3> fields;
-    for (LineReader lines(file); const auto line = lines.next();) {
-      const auto count = split_fields(*line, fields) == fields.size()
-                             ? parse_number<std::uint64_t>(fields[2])
-                             : std::nullopt;
-      if (!count) lines.reject_line("expected a step, a reason and a count");
-      counts[{std::string(fields[0]), std::string(fields[1])}] += *count;
-    }
-  }
-  std::vector<std::vector<std::string>> rows;
-  for (const auto& [key, count] : counts) {
-    rows.push_back({key.first, std::to_string(count), key.second});
-  }
-  if (!rows.empty()) section.table("skipped", "Left out", {"step", "records", "reason"}, rows);
 }
 
 }  // namespace ccsflow::report

@@ -15,6 +15,5 @@ std::optional<Section> regions_section(const Context& context);
 std::optional<Section> imprinting_section(const Context& context);
 std::optional<Section> phasing_section(const Context& context, const std::string& tagged_share);
 std::optional<Section> evaluation_section(const Context& context);
-void add_skipped(Section& section, const Context& context);
 
 }  // namespace ccsflow::report

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "lib/base/bgzf_writer.hpp"
 #include "lib/base/parallel.hpp"
 #include "lib/base/text_file.hpp"
 #include "lib/genome/reference.hpp"
 #include "lib/hts/vcf.hpp"
+#include "lib/mods/pileup.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "shards/tracks.hpp"
 
@@ -51,7 +53,6 @@ void join_vcf(const Context& context) {
 }
 
 void join_frequencies(const Context& context) {
-  constexpr std::array kTracks = {"all", "hp1", "hp2"};
   if (std::ranges::all_of(context.inputs("all"),
                           [](const fs::path& part) { return fs::is_empty(part); })) {
     throw Refusal("no aligned read of this sample has usable 5mC calls");
@@ -67,6 +68,32 @@ void join_frequencies(const Context& context) {
     for (LineReader lines(part); const auto line = lines.next();) sets.print("{}\n", *line);
   }
   sets.close();
+}
+
+void join_exports(const Context& context) {
+  const Reference reference(context.input("reference"), context.scratch());
+  hts_pos_t longest = 0;
+  for (int contig = 0; contig < reference.contig_count(); ++contig) {
+    longest = std::max(longest, reference.contig_length(reference.contig_name(contig)));
+  }
+  for_each_index(context.threads(), kTracks.size(), [&](std::size_t index) {
+    const std::string bedmethyl = kTracks.at(index);
+    for (const std::string& name : {bedmethyl, bedmethyl + "_bismark"}) {
+      join_bgzf(context.inputs(name.c_str()), context.output(name.c_str()));
+    }
+    index_bed(context.output(bedmethyl.c_str()), longest);
+  });
+}
+
+Stage join_exports_stage() {
+  Stage stage{.name = "join_exports",
+              .help = "Join the shards' exact counts, and index the bedMethyl files",
+              .inputs = {kReferenceInput},
+              .outputs = {kExportOutputs.begin(), kExportOutputs.end()},
+              .run = join_exports};
+  for (const Output& output : kExportOutputs)
+    stage.inputs.push_back(files(output.name, "From pileup.export, in order"));
+  return stage;
 }
 
 }  // namespace
@@ -97,6 +124,7 @@ CCSFLOW_PLUGIN(
                       {"hp1_bigwig", "hp1.bw", "The same"},
                       {"hp2_bigwig", "hp2.bw", "The same"},
                       {"phase_sets", "phase_sets.bed", "The phase sets"}},
-          .run = join_frequencies})
+          .run = join_frequencies},
+    join_exports_stage())
 
 }  // namespace ccsflow::shards

@@ -1,10 +1,10 @@
 #include "shards/tracks.hpp"
 
 #include <bigWig.h>
-#include <htslib/tbx.h>
 
 #include <array>
 
+#include "lib/base/bgzf_writer.hpp"
 #include "lib/base/text_file.hpp"
 
 namespace ccsflow::shards {
@@ -63,11 +63,9 @@ void write_tracks(const std::vector<fs::path>& parts, const Reference& reference
                   const fs::path& bed, const fs::path& bigwig) {
   const std::string packed_path = bed.string() + ".gz";
   TextWriter plain(bed);
-  std::unique_ptr<BGZF, decltype(&bgzf_close)> packed(bgzf_open(packed_path.c_str(), "w1"),
-                                                      &bgzf_close);
-  check_write(packed != nullptr, packed_path);
+  BgzfWriter packed(packed_path);
   BigWigWriter signal(bigwig, reference);
-  bool huge = false;
+  std::int64_t last_end = 0;
   std::string row;
   std::array<std::string_view, 11> fields;
   for (const fs::path& part : parts) {
@@ -77,16 +75,15 @@ void write_tracks(const std::vector<fs::path>& parts, const Reference& reference
       const auto percent = parse_number<float>(fields[10]);
       if (!position || !percent) lines.reject_line("this is not bedMethyl");
       signal.add(fields[0], *position, *percent);
-      huge = huge || *position + 1 >= kLongestClassicIndex;
+      last_end = std::max<std::int64_t>(last_end, *position + 1);
       plain.write(row.assign(*line).append(1, '\n'));
-      check_write(bgzf_write(packed.get(), row.data(), row.size()) >= 0, packed_path);
+      packed.write(row);
     }
   }
   plain.close();
   signal.close();
-  check_write(bgzf_close(packed.release()) == 0 &&
-                  tbx_index_build(packed_path.c_str(), huge ? kCsiShift : 0, &tbx_conf_bed) == 0,
-              packed_path);
+  packed.close();
+  index_bed(packed_path, last_end);
 }
 
 }  // namespace ccsflow::shards

@@ -105,7 +105,7 @@ TEST_F(Evaluate, EveryFormatOfTheTruthGivesTheSameFigures) {
        "{ print $1, $2, $2 + 1, $11, $11 / 5, 20 - $11 / 5 }",
        "{ print $1, $2 + 1, $2 + 2, $11, $11 / 5, 20 - $11 / 5 }",
        R"(NR == 1 { print "##pb-cpg-tools" } { print $1, $2, $3, $11 ".0", "Total", 20, 1, 19, 5 })",
-       R"({ $4 = "h"; print $1, $2, $3, "h", 20, "+", $2, $3, 0, "20 3.00 0"; print $1, $2, $3, "m", 20, "+", $2, $3, 0, "20 " $11 " 0\r" })"}) {
+       R"({ print $1, $2, $3, "h", 20, "+", $2, $3, 0, "20 3.00 0"; print $1, $2, $3, "21839", 20, "+", $2, $3, 0, "20 5.00 1 19 0 0 0 0 0"; print $1, $2, $3, "m", 20, "+", $2, $3, 0, "20 " $11 " 0\r" })"}) {
     write("convert.awk", program);
     ok("awk -v OFS='\t' -f convert.awk truth.bed | gzip > other.gz");
     EXPECT_EQ(sites("other.gz"), expected) << program;

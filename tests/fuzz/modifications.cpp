@@ -3,7 +3,7 @@
 #include <array>
 
 #include "lib/base/text_file.hpp"
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace ccsflow::fuzz {

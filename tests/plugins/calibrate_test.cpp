@@ -49,7 +49,8 @@ TEST(ReadTest, IsStandardOverAllWaysToDealTheLabels) {
   std::vector<std::vector<bio::PlacedCall>> calls(8);
   for (auto& own : calls) {
     for (auto position = static_cast<std::uint32_t>(random() % 10); position < 20; ++position) {
-      own.push_back({position, static_cast<std::uint8_t>(random())});
+      own.push_back(
+          {position, 0, random() % 2 == 0 ? bio::Outcome::kMethylated : bio::Outcome::kCanonical});
     }
   }
   std::vector<std::uint8_t> labels = {1, 1, 1, 2, 2, 2, 2, 2};
@@ -117,7 +118,9 @@ TEST_F(Calibrate, KeepsThePlantedRegionsOfASimulatedSample) {
 }
 
 TEST_F(Calibrate, TheAutosomalFilterKeepsYeastsTenthChromosome) {
-  write("dmr.txt", "chr\tstart\tend\nchrX\t1\t200\t200\t20\t0.9\t0.1\t0.8\t99\t.\n");
+  write("dmr.txt",
+        "chr\tstart\tend\tlength\tnCG\tmeanMethy1\tmeanMethy2\tdiff."
+        "Methy\tareaStat\nchrX\t1\t200\t200\t20\t0.9\t0.1\t0.8\t99\n");
   for (const auto& [other, kept] : {std::pair("chr9", 0), {"chrIX", 1}}) {
     write("ref.fa", fmt::format(">{}\nACGT\n>chrX\nACGT\n", other));
     ok("ccsflow stage dmr.filter --dmr dmr.txt --reference ref.fa");

@@ -27,21 +27,14 @@ class CallFreq : public Sandbox {
   }
 };
 
-TEST_F(CallFreq, MatchesCcsmeth) {
+TEST_F(CallFreq, MatchesCcsmethByteForByte) {
   REQUIRE_DATA();
   for (const std::string sample : {"snurf", "chr11"}) {
     ok(command(sample, "count") + "; " + command(sample, "aggregate"));
     for (const std::string track : {"all", "hp1", "hp2"}) {
-      ok(fmt::format("zcat $DATA/hifi/{0}/expected/count.{1}.bed.gz | cmp - freq.count.{1}.bed",
-                     sample, track));
-      const Table expected =
-          table(fmt::format("$DATA/hifi/{}/expected/aggregate.{}.bed.gz", sample, track));
-      Table rows = table("freq.aggregate." + track + ".bed");
-      ASSERT_EQ(rows.size(), expected.size());
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        ASSERT_NEAR(std::stoi(rows[i][10]), std::stoi(expected[i][10]), 1);
-        rows[i][10] = expected[i][10];
-        ASSERT_EQ(rows[i], expected[i]);
+      for (const char* mode : {"count", "aggregate"}) {
+        ok(fmt::format("zcat $DATA/hifi/{0}/expected/{1}.{2}.bed.gz | cmp - freq.{1}.{2}.bed",
+                       sample, mode, track));
       }
     }
   }

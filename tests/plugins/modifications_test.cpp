@@ -1,4 +1,4 @@
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 
 #include <random>
 

@@ -50,6 +50,8 @@ class BamReader {
   bool is_fastq() const { return file_->format.format == fastq_format; }
   /// Moves on to the first of these contigs that has reads, if an up-to-date index says where.
   void skip_to(int first_contig, int last_contig);
+  /// The same for the reads that have no place.
+  void skip_to_unplaced();
   bool has_offsets() const;
   /// Where the next record starts. Needs has_offsets().
   std::int64_t offset() const;

@@ -31,6 +31,19 @@ bool index_fits(const fs::path& path, const hts_idx_t* index) {
   }
 }
 
+using Index = std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)>;
+
+/// Null if the BAM has none that is up to date.
+Index current_index(const fs::path& path, htsFile* file) {
+  for (const char* suffix : {".bai", ".csi"}) {
+    if (!has_current_companion(path, suffix)) continue;
+    Index index(sam_index_load2(file, path.c_str(), (path.string() + suffix).c_str()),
+                &hts_idx_destroy);
+    if (index && index_fits(path, index.get())) return index;
+  }
+  return {nullptr, &hts_idx_destroy};
+}
+
 }  // namespace
 
 void set_cram_reference(const fs::path& fasta) { cram_reference() = fasta; }
@@ -86,21 +99,24 @@ void BamReader::attach_reference() {
 }
 
 void BamReader::skip_to(int first_contig, int last_contig) {
-  for (const char* suffix : {".bai", ".csi"}) {
-    if (!has_offsets() || !has_current_companion(path_, suffix)) continue;
-    const std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)> index(
-        sam_index_load2(file_.get(), path_.c_str(), (path_.string() + suffix).c_str()),
-        &hts_idx_destroy);
-    if (!index || !index_fits(path_, index.get())) continue;
-    for (int contig = first_contig;
-         contig <= std::min(last_contig, sam_hdr_nref(header_.get()) - 1); ++contig) {
-      const IndexQuery query(sam_itr_queryi(index.get(), contig, 0, HTS_POS_MAX), &hts_itr_destroy);
-      if (!query) reject(path_, "its index is damaged");
-      if (query->n_off > 0) return seek(static_cast<std::int64_t>(query->off[0].u));
-    }
-    end_ = offset();
-    return;
+  const Index index =
+      has_offsets() ? current_index(path_, file_.get()) : Index(nullptr, &hts_idx_destroy);
+  if (!index) return;
+  for (int contig = first_contig; contig <= std::min(last_contig, sam_hdr_nref(header_.get()) - 1);
+       ++contig) {
+    const IndexQuery query(sam_itr_queryi(index.get(), contig, 0, HTS_POS_MAX), &hts_itr_destroy);
+    if (!query) reject(path_, "its index is damaged");
+    if (query->n_off > 0) return seek(static_cast<std::int64_t>(query->off[0].u));
   }
+  end_ = offset();
+}
+
+void BamReader::skip_to_unplaced() {
+  const Index index =
+      has_offsets() ? current_index(path_, file_.get()) : Index(nullptr, &hts_idx_destroy);
+  if (!index) return;
+  const IndexQuery rest(sam_itr_queryi(index.get(), HTS_IDX_NOCOOR, 0, 0), &hts_itr_destroy);
+  if (rest && rest->curr_off != 0) seek(static_cast<std::int64_t>(rest->curr_off));
 }
 
 bool BamReader::has_offsets() const {

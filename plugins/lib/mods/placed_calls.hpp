@@ -1,81 +1,65 @@
 #pragma once
 
-// The 5mC calls of aligned reads, at their positions in the reference.
+// Calls at their positions in the reference, as the call store holds them.
 
-#include "lib/base/skip_counts.hpp"
-#include "lib/genome/aligned_sample.hpp"
-#include "lib/mods/modifications.hpp"
-#include "lib/mods/site_options.hpp"
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
 
 namespace ccsflow::bio {
 
+/// What one read says of one site. The first four are usable calls; the names of the others are
+/// those of modkit's columns.
+enum class Outcome : std::uint8_t {
+  kCanonical,
+  kMethylated,
+  kHydroxymethylated,
+  kOtherModification,
+  kFailed,  ///< a call that the confidence filter left out
+  kDeleted,
+  kOtherBase,
+  kNoCall
+};
+inline constexpr std::size_t kOutcomes = 8;
+
 struct PlacedCall {
-  std::uint32_t position;  ///< of the CpG's C on the forward strand
-  std::uint8_t likelihood;
+  std::uint32_t position;   ///< of the CpG's C on the forward strand
+  std::uint8_t likelihood;  ///< of 5mC, as in ML
+  Outcome outcome;
+  bool reverse = false;      ///< it is for the reverse strand's C, one base on
+  std::uint8_t hydroxy = 0;  ///< the likelihood of 5hmC
 
-  bool methylated() const { return likelihood >= 128; }
+  bool methylated() const { return outcome == Outcome::kMethylated; }
+  bool usable() const { return outcome < Outcome::kFailed; }
+  bool operator==(const PlacedCall&) const = default;
 };
 
+/// Of ascending calls, those from `first` up to, but not at, `end`.
+inline std::span<const PlacedCall> calls_in(std::span<const PlacedCall> calls, std::int64_t first,
+                                            std::int64_t end) {
+  const auto from = [calls](std::int64_t position) {
+    return std::ranges::lower_bound(calls, position, {},
+                                    [](const PlacedCall& c) { return std::int64_t{c.position}; });
+  };
+  return {from(first), from(end)};
+}
+
+/// One alignment of a molecule.
 struct PlacedRead {
-  hts_pos_t start = 0;
-  hts_pos_t end = 0;
-  bool reverse = false;
-  std::uint8_t haplotype = 0;  ///< 1 or 2, or else 0
+  std::uint64_t molecule = 0;  ///< a hash of its name, so equal for the parts of a split read
+  /// Its sites lie from here up to `end`. That begins one base before the alignment, where a CpG
+  /// starts whose G is the first aligned base.
+  std::uint32_t start = 0;
+  std::uint32_t end = 0;
   std::uint32_t phase_set = 0;
-  std::vector<PlacedCall> calls{};  ///< ascending
+  std::uint8_t haplotype = 0;  ///< 1 or 2, or else 0
+  bool reverse = false;
+  bool has_hydroxy = false;          ///< its caller looked for 5hmC
+  std::vector<PlacedCall> calls{};   ///< the usable ones, ascending
+  std::vector<PlacedCall> unused{};  ///< the other sites that it spans, ascending
 
-  /// The calls from `first` up to, but not at, `stop`.
-  std::span<const PlacedCall> calls_in(std::int64_t first, std::int64_t stop) const;
-};
-
-/// Places the calls of one contig's reads.
-class CallPlacer {
- public:
-  /// `bases` is needed only for the options about reference sites.
-  CallPlacer(const SiteOptions& options, std::string bases, SkipCounts& skipped)
-      : options_(options), bases_(std::move(bases)), skipped_(skipped) {}
-
-  /// Null, and counted as skipped, if the record does not count. Valid until the next call.
-  PlacedRead* place(const bam1_t& read);
-
- private:
-  const char* exclusion(const bam1_t& read) const;
-  bool is_reference_cpg(hts_pos_t c) const;
-  void place_calls(const bam1_t& read);
-
-  const SiteOptions& options_;
-  std::string bases_;
-  SkipCounts& skipped_;
-  ModificationCalls own_calls_;
-  PlacedRead placed_;
-};
-
-/// Walks a stage's "reads" against its "reference", under its kSiteOptionsParameter, so that it
-/// sees the calls that call_freq counts.
-class CallWalk {
- public:
-  explicit CallWalk(const Context& context);
-
-  /// Moves to the next contig that has reads.
-  bool next_contig();
-  const std::string& contig() const { return contig_; }
-  /// Null at the contig's end.
-  Record next_record();
-  /// Without the calls that the options find too unclear to count.
-  const PlacedRead* place(const bam1_t& read);
-
-  SortedReads& reads() { return sample_.reads; }
-  const fs::path& path() const { return sample_.reads.path(); }
-  const Reference& reference() const { return sample_.reference; }
-
- private:
-  const Context& context_;
-  AlignedSample sample_;
-  SiteOptions options_;
-  SkipCounts skipped_;
-  int index_ = -1;
-  std::string contig_;
-  std::optional<CallPlacer> placer_;
+  bool operator==(const PlacedRead&) const = default;
 };
 
 }  // namespace ccsflow::bio

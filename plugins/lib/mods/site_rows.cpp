@@ -6,7 +6,7 @@ namespace ccsflow::bio {
 
 std::size_t SiteRows::split(std::string_view line) {
   const std::size_t columns = split_fields(line, fields_);
-  if (columns == fields_.size() || line.find_first_of(" ,;") == line.npos) return columns;
+  if (columns >= kBedMethylColumns || line.find_first_of(" ,;") == line.npos) return columns;
   // Older modkit separates its later columns with spaces, and spreadsheets all of them otherwise.
   const char delimiter = columns > 1                   ? ' '
                          : line.find(';') != line.npos ? ';'
@@ -17,6 +17,18 @@ std::size_t SiteRows::split(std::string_view line) {
     respaced_ = fmt::format("{}", fmt::join(row.cells, "\t"));
   }
   return respaced_.empty() ? 0 : split_fields(respaced_, fields_);
+}
+
+/// modkit gives each modification a row of its own, named by a letter or a ChEBI number. 'C' is all
+/// modifications of cytosine together, which is what bisulfite sees. Other files name rows freely.
+bool SiteRows::is_of_5mc(std::size_t columns) const {
+  if (columns < kBedMethylColumns) return true;
+  const std::string_view code = fields_[3].substr(0, fields_[3].find(','));
+  if (code == "m" || code == "C" || code == "27551") return true;
+  const bool is_letter = code.size() == 1 && std::isalpha(static_cast<unsigned char>(code[0])) != 0;
+  const bool is_chebi =
+      code == "21839" || code == "76792" || (columns == kModkitColumns && parse_number<int>(code));
+  return !is_letter && !is_chebi;
 }
 
 std::optional<SiteRow> SiteRows::parse(std::size_t columns) const {
@@ -30,9 +42,15 @@ std::optional<SiteRow> SiteRows::parse(std::size_t columns) const {
     if (!position || !total || !percent || !(*percent >= 0 && *percent <= 100)) return std::nullopt;
     return SiteRow{fields_[0], *position, *total, *percent / 100, fields_[3]};
   };
-  if (columns == fields_.size()) {
+  if (columns >= kBedMethylColumns) {
     auto own = row(start > 0U && fields_[5] == "-" ? *start - 1 : start, whole(9), 10);
     if (own) own->maybe_g = fields_[5] == ".";
+    // modkit's count of modified calls is exact, and its percentage is not.
+    const auto modified = columns == kModkitColumns ? whole(11) : std::nullopt;
+    if (own && own->total > 0 && modified && *modified <= own->total) {
+      const double exact = static_cast<double>(*modified) / own->total;
+      if (std::abs(exact - own->level) < 0.001) own->level = exact;
+    }
     return own;
   }
   if (formats_ == Formats::kBedMethyl || columns < 6) return std::nullopt;
@@ -69,9 +87,7 @@ std::optional<SiteRow> SiteRows::next() {
           "percentage{}",
           formats_ == Formats::kAny ? ", nor Bismark coverage, nor pb-CpG-tools BED" : "");
     }
-    // modkit gives each modification a row of its own.
-    const std::string_view code = row->name.substr(0, row->name.find(','));
-    if (row->total > 0 && code != "h" && code != "a") return row;
+    if (row->total > 0 && is_of_5mc(columns)) return row;
   }
   return std::nullopt;
 }

@@ -28,11 +28,15 @@ class SiteRows {
 
  private:
   std::size_t split(std::string_view line);
+  bool is_of_5mc(std::size_t columns) const;
   std::optional<SiteRow> parse(std::size_t columns) const;
 
   LineReader lines_;
   Formats formats_;
-  std::array<std::string_view, 11> fields_;
+  /// bedMethyl has 11 columns, and modkit adds 7.
+  static constexpr std::size_t kBedMethylColumns = 11;
+  static constexpr std::size_t kModkitColumns = 18;
+  std::array<std::string_view, kModkitColumns> fields_;
   std::string respaced_;
   bool started_ = false;
 };

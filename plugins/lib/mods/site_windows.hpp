@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/mods/bedmethyl.hpp"
+#include "lib/mods/paired_sites.hpp"
 
 namespace ccsflow::bio {
 

@@ -62,7 +62,7 @@ void tag_record(SignalRead& read, const std::vector<Call>& calls, const Motif& m
 
 /// So that no caller's 5mC calls pass for this one's.
 void drop_earlier_calls(bam1_t& record) {
-  if (bam_aux_get(&record, "MM") || bam_aux_get(&record, "Mm")) write_cpg_calls(record, "", {});
+  if (has_modifications(record)) write_cpg_calls(record, "", {});
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "lib/pores/signal_read.hpp"
 
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 #include "lib/pores/hmm/forward.hpp"
 
 namespace ccsflow::nanopore {

@@ -2,6 +2,8 @@
 
 // Engines for one job declare the same names, so that a workflow can use any of them.
 
+#include <array>
+
 #include "ccsflow/plugin.hpp"
 
 namespace ccsflow::bio {
@@ -21,6 +23,19 @@ inline constexpr Parameter kSampleParameter =
     text("sample", "", "The sample name for every read group");
 inline constexpr Input kCramReferenceInput =
     optional_file("reference", "The FASTA, if the reads are aligned CRAM");
+
+/// Exact counts for other tools.
+inline constexpr std::array kExportOutputs = {
+    Output{"all", "counts.all.bedmethyl.gz", "bedMethyl with modkit's 18 columns"},
+    Output{"hp1", "counts.hp1.bedmethyl.gz", "The same for haplotype 1"},
+    Output{"hp2", "counts.hp2.bedmethyl.gz", "The same for haplotype 2"},
+    Output{"all_bismark", "counts.all.bismark.cov.gz", "Bismark coverage"},
+    Output{"hp1_bismark", "counts.hp1.bismark.cov.gz", "The same for haplotype 1"},
+    Output{"hp2_bismark", "counts.hp2.bismark.cov.gz", "The same for haplotype 2"}};
+
+constexpr Input optional_files(const char* name, const char* help) {
+  return {name, help, CCSFLOW_OPTIONAL | CCSFLOW_LIST, nullptr, nullptr};
+}
 
 inline Stage with_methods(Stage stage, const char* sentence) {
   stage.methods = sentence;
@@ -79,8 +94,9 @@ inline Stage haplotag_stage(const char* help, std::vector<const char*> tools, Ru
 inline Stage dmr_stage(const char* help, std::vector<const char*> tools, Run run) {
   return {"call",
           help,
-          {file("group1", "bedMethyl of haplotype 1, or of any sample"),
-           file("group2", "The same for the other"), kPhaseSetsInput},
+          {optional_file("group1", "bedMethyl of haplotype 1, or of any sample"),
+           optional_file("group2", "The same for the other"), kPhaseSetsInput,
+           optional_files("calls", "In place of those, call stores, to compare their haplotypes")},
           {integer("span", "500", "The smoothing window, in bases", "1", "100000"),
            number("p_threshold", "0.001", "A site is significant below this p-value", "0", "1"),
            integer("min_length", "100", "A region must be longer than this", "0"),

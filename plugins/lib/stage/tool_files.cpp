@@ -19,9 +19,8 @@ fs::path staged_reference(const Context& context, const Reference& reference) {
 
 void Census::add(const bam1_t& read) {
   if (!is_primary(read)) return;
-  ModificationCalls calls;
   ++primary;
-  with_calls += read_cpg_calls(read, calls) == CallState::kPresent ? 1 : 0;
+  with_calls += has_modifications(read) ? 1 : 0;
 }
 
 void Census::expect_same(const Census& before, const char* tool) const {

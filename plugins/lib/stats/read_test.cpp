@@ -1,6 +1,7 @@
 #include "lib/stats/read_test.hpp"
 
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <unordered_map>
 

@@ -2,6 +2,7 @@
 
 // A comparison of two haplotypes in which the read is the unit, since its CpGs are not independent.
 
+#include <array>
 #include <span>
 #include <vector>
 

@@ -20,7 +20,7 @@ void write_site_table(const fs::path& path, const std::vector<Segment>& segments
     out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", segment.contig, site.position,
               site.level[0], site.level[1], site.level[0] - site.level[1], site.standard_error,
               site.statistic(), site.dispersion[0], site.dispersion[1], site.p, site.fdr,
-              phase_set_label(segment.phase_set));
+              segment.phase_set == kNoPhaseSet ? "." : std::to_string(segment.phase_set));
   }
   out.close();
 }
@@ -29,16 +29,14 @@ void write_region_table(const fs::path& path, const std::vector<Segment>& segmen
                         std::vector<Region> regions) {
   std::ranges::stable_sort(regions, {},
                            [](const Region& region) { return -std::abs(region.area); });
-  TextWriter out(path);
-  out.write(
-      "chr\tstart\tend\tlength\tnCG\tmeanMethy1\tmeanMethy2\tdiff.Methy\tareaStat\tphase_set\n");
+  std::vector<DssRegionRow> rows;
   for (const Region& region : regions) {
     const Segment& segment = segments[region.segment];
-    out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", segment.contig, region.first, region.last,
-              region.last - region.first + 1, region.cpgs, region.level[0], region.level[1],
-              region.level[0] - region.level[1], region.area, phase_set_label(segment.phase_set));
+    rows.push_back({segment.contig, region.first, region.last, region.last - region.first + 1,
+                    static_cast<std::int64_t>(region.cpgs), region.level[0], region.level[1],
+                    region.level[0] - region.level[1], region.area, named_set(segment.phase_set)});
   }
-  out.close();
+  write_table(path, rows);
 }
 
 }  // namespace ccsflow::bio

@@ -14,6 +14,7 @@ HeadingTable::HeadingTable(fs::path path) : path_(std::move(path)) {
     }
   }
   if (heading_.empty()) reject(path_, "it is empty");
+  if (heading_[0].starts_with('#')) heading_[0].erase(0, 1);  // as in BED
 }
 
 const std::string& HeadingTable::text(const Row& row, std::string_view column) const {

@@ -15,6 +15,9 @@ class HeadingTable {
 
   const Row& heading() const { return heading_; }
   const std::vector<Row>& rows() const { return rows_; }
+  bool has(std::string_view column) const {
+    return std::ranges::find(heading_, column) != heading_.end();
+  }
   /// Refuses a table that lacks the column.
   const std::string& text(const Row& row, std::string_view column) const;
   /// NaN for "NA" and ".".

@@ -3,7 +3,7 @@
 #include "lib/base/text_file.hpp"
 #include "lib/genome/reference.hpp"
 #include "lib/hts/alignment.hpp"
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 #include "lib/pores/inputs.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stats/statistics.hpp"

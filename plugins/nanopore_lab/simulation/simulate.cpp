@@ -3,7 +3,7 @@
 #include "lib/base/parallel.hpp"
 #include "lib/base/text_file.hpp"
 #include "lib/genome/reference.hpp"
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 #include "lib/pores/inputs.hpp"
 #include "lib/pores/pore_table.hpp"
 #include "lib/pores/signal/signal_file.hpp"

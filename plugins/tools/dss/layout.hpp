@@ -1,6 +1,7 @@
 #pragma once
 
-#include "lib/mods/bedmethyl.hpp"
+#include "lib/base/text_file.hpp"
+#include "lib/mods/paired_sites.hpp"
 
 namespace ccsflow::dss {
 

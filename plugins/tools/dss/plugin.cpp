@@ -82,8 +82,7 @@ void write_answer(const Context& context, const std::vector<Segment>& segments, 
 }
 
 void call(const Context& context) {
-  const std::vector<Segment> segments = read_paired_sites(
-      context.input("group1"), context.input("group2"), context.optional_input("phase_sets"));
+  const std::vector<Segment> segments = paired_sites_of(context);
   std::size_t testable = 0;
   for (const Segment& segment : segments) testable += testable_sites(segment.sites).size();
   context.metric("tested CpGs", testable);

@@ -8,3 +8,9 @@ Stage inspect_stage();
 Stage features_stage();
 
 }  // namespace ccsflow::ccsmeth
+
+namespace ccsflow::nanopore {
+
+Stage inspect_stage();
+
+}  // namespace ccsflow::nanopore

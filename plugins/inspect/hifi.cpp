@@ -4,13 +4,13 @@
 #include <set>
 
 #include "ccsflow/git_blob.hpp"
-#include "kinetics/stages.hpp"
+#include "inspect/stages.hpp"
 #include "lib/base/skip_counts.hpp"
 #include "lib/genome/reference.hpp"
 #include "lib/hts/instrument.hpp"
 #include "lib/hts/spot_checks.hpp"
 #include "lib/learning/gru/kinetics.hpp"
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 #include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::ccsmeth {
@@ -38,8 +38,8 @@ Survey survey(const fs::path& bam) {
 
     const char* problem = kinetics_problem(read);
     const CallState state = read_cpg_calls(read, calls);
-    const bool spoilt = state == CallState::kClipped || state == CallState::kMalformed;
-    if (problem) found.problems.add(spoilt ? describe(state) : problem);
+    const bool damaged = state != CallState::kPresent && state != CallState::kAbsent;
+    if (problem) found.problems.add(damaged ? describe(state) : problem);
     found.with_kinetics += problem ? 0 : 1;
     found.with_calls += calls.empty() ? 0 : 1;
     return ++found.reads < kReadsAtEach * static_cast<std::uint64_t>(place + 1);

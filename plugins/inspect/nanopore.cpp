@@ -1,9 +1,10 @@
+#include "inspect/stages.hpp"
 #include "lib/genome/reference.hpp"
 #include "lib/hts/spot_checks.hpp"
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 #include "lib/pores/chemistry.hpp"
+#include "lib/pores/inputs.hpp"
 #include "lib/stage/interfaces.hpp"
-#include "nanopore/stages.hpp"
 
 namespace ccsflow::nanopore {
 namespace {
@@ -39,7 +40,7 @@ void inspect_run(const Context& context) {
 
 Stage inspect_stage() {
   return {
-      .name = "inspect",
+      .name = "nanopore.inspect",
       .help = "Check that reads have 5mC calls, or signal whose header suits the pore tables",
       .inputs = {file("reads", "BAM or CRAM"),
                  kCramReferenceInput,

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <random>
 
-#include "kinetics/stages.hpp"
+#include "inspect/stages.hpp"
 #include "lib/base/skip_counts.hpp"
 #include "lib/hts/alignment.hpp"
 #include "lib/hts/bam.hpp"
 #include "lib/learning/bisulfite.hpp"
 #include "lib/learning/examples.hpp"
 #include "lib/learning/gru/kinetics.hpp"
-#include "lib/mods/modifications.hpp"
+#include "lib/mods/cpg_calls.hpp"
 #include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::ccsmeth {
@@ -26,9 +26,8 @@ Labeller label_by_calls(const bam1_t& read) {
   read_cpg_calls(read, calls);
   return [calls = std::move(calls)](std::int32_t position) -> std::optional<bool> {
     const auto call = std::ranges::lower_bound(calls, position, {}, &ModificationCall::position);
-    return call != calls.end() && call->position == position
-               ? std::optional(call->likelihood >= 128)
-               : std::nullopt;
+    return call != calls.end() && call->position == position ? std::optional(call->methylated())
+                                                             : std::nullopt;
   };
 }
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <htslib/bgzf.h>
+
+#include <memory>
+#include <vector>
+
+#include "lib/base/error.hpp"
+
+namespace ccsflow::bio {
+
+/// Writes bgzipped text, quickly.
+class BgzfWriter {
+ public:
+  explicit BgzfWriter(fs::path path);
+
+  void write(std::string_view text);
+  /// The file is whole only once this has returned.
+  void close();
+
+ private:
+  fs::path path_;
+  std::unique_ptr<BGZF, decltype(&bgzf_close)> file_;
+};
+
+/// Joins bgzipped files without compressing them again.
+void join_bgzf(const std::vector<fs::path>& parts, const fs::path& joined);
+
+/// Writes a bgzipped BED's tabix index: a .tbi, or a .csi if positions reach `longest` and need
+/// one.
+void index_bed(const fs::path& bed, std::int64_t longest);
+
+}  // namespace ccsflow::bio

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "lib/base/text_file.hpp"
+#include "lib/mods/store_format.hpp"
+
+namespace ccsflow::bio {
+
+/// Writes one file of a call store.
+class StoreWriter {
+ public:
+  explicit StoreWriter(const fs::path& path);
+
+  void start_contig(const std::string& name, std::int64_t length);
+  /// Reads come in order of their starts.
+  void add(const PlacedRead& read);
+  /// The file is whole only once this has returned.
+  void close(StoreSettings settings, ReadSummary summary);
+
+ private:
+  void write(std::string_view bytes);
+  void end_block();
+  void end_contig();
+
+  TextWriter out_;
+  std::uint64_t offset_ = 0;
+  std::vector<StoredContig> contigs_;
+  std::vector<PlacedRead> block_;
+  std::size_t block_calls_ = 0;
+  std::vector<std::uint64_t> window_bases_;  ///< of the present contig
+};
+
+}  // namespace ccsflow::bio

@@ -79,7 +79,7 @@ void Checks::answer(Expander& expander, Problems& problems) {
     StepNotes notes;
     for (std::size_t i = 0; i < records.size(); ++i) {
       const Record& record = records[i];
-      notes.add(graph.task(tasks[i]), record.notes);
+      notes.add(expander.subject_of(tasks[i]), record.notes);
       if (record.outcome == Outcome::kSucceeded) {
         problems.attempt([&] {
           expander.set_findings(tasks[i], {checked_metrics(step, record.metrics), record.notes});

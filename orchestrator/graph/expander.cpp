@@ -75,19 +75,31 @@ Relation Expander::scope_of(const Step& step) const {
   return scope;
 }
 
-std::string Expander::name_task(const Step& step, const Relation& scope, const Row& row) {
+Strings Expander::tags_of(const Relation& scope, const Row& row, TagTables tables) const {
   Strings tags;
   for (std::size_t i = 0; i < scope.dimensions.size(); ++i) {
     const std::string& dimension = scope.dimensions[i];
     const std::size_t dot = dimension.find('.');
     if (dot == dimension.npos) continue;
     const Table& table = workflow_.table(dimension.substr(0, dot));
+    if (table.producer && tables == TagTables::kUsers) continue;
     const std::string column = dimension.substr(dot + 1);
     if (contains(scope.dimensions, table.name + "#") && !contains(table.label, column)) continue;
     const std::string& value = row.values[i];
     const bool is_file = find_named(table.columns, column)->is_file();
     tags.push_back(value == kUnknown ? "?" : is_file ? fs::path(value).filename().string() : value);
   }
+  return tags;
+}
+
+std::string Expander::subject_of(TaskId id) const {
+  const Expansion& tasks = sources_.steps.at(graph_.task(id).step->name);
+  const Strings tags = tags_of(tasks.scope, tasks.scope.rows[id - tasks.first], TagTables::kUsers);
+  return fmt::to_string(fmt::join(tags, ", "));
+}
+
+std::string Expander::name_task(const Step& step, const Relation& scope, const Row& row) {
+  const Strings tags = tags_of(scope, row, TagTables::kAll);
   const std::string name =
       tags.empty() ? step.name : fmt::format("{} ({})", step.name, fmt::join(tags, ", "));
   const int count = ++name_counts_[name];

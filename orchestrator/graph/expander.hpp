@@ -34,6 +34,10 @@ class Expander {
   void read_table(const Table& table, const TableFiles& files);
   void set_findings(TaskId check, Findings found) { sources_.checks[check] = std::move(found); }
 
+  /// What a task is about: "child, a.bam" for "align (child, a.bam, 3)". Tables that steps write
+  /// are left out, since batches and shards mean nothing to a reader of the results.
+  std::string subject_of(TaskId id) const;
+
   /// A task's result; null if it has none.
   using Results = std::function<const Record*(TaskId)>;
   /// Gives a task its notes, and drops the labels of files that were not made. Call it once all
@@ -44,6 +48,9 @@ class Expander {
   const std::map<fs::path, TaskId>& results() const { return results_; }
 
  private:
+  enum class TagTables { kAll, kUsers };
+
+  Strings tags_of(const Relation& scope, const Row& row, TagTables tables) const;
   Relation scope_of(const Step& step) const;
   std::string name_task(const Step& step, const Relation& scope, const Row& row);
   void claim_results(TaskId id);

@@ -37,9 +37,9 @@ Strings Expander::notes_for(const Task& task, const Results& results) const {
     for (const Member& member : graph_.list(awaited.tasks).members) {
       const auto check = sources_.checks.find(member.producer);
       if (check != sources_.checks.end()) {
-        notes.add(graph_.task(member.producer), check->second.notes);
+        notes.add(subject_of(member.producer), check->second.notes);
       } else if (const Record* record = results(member.producer)) {
-        notes.add(graph_.task(member.producer), record->notes);
+        notes.add(subject_of(member.producer), record->notes);
       }
     }
     for (std::string& line : notes.lines()) {

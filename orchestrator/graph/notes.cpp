@@ -1,17 +1,12 @@
 #include "graph/notes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <regex>
 
 namespace ccsflow {
 namespace {
-
-/// "child, a.bam" for the task "split (child, a.bam)".
-std::string subject_of(const Task& task) {
-  const std::size_t open = task.name.find('(');
-  if (open == std::string::npos) return "";
-  return task.name.substr(open + 1, task.name.rfind(')') - open - 1);
-}
 
 /// A stage may start a note with the file or sample that it is about, which its task's label has.
 std::string without_subject(const std::string& note, const std::string& subject) {
@@ -32,16 +27,14 @@ std::string StepNotes::Note::with_subjects() const {
                      others > 0 ? fmt::format(" and {} more", others) : "", text);
 }
 
-void StepNotes::add(const Task& task, const Strings& notes) {
-  ++tasks_;
-  const std::string subject = subject_of(task);
-  std::set<std::string> seen;
+void StepNotes::add(const std::string& subject, const Strings& notes) {
+  subjects_.insert(subject);
   for (const std::string& note : notes) {
     std::string text = without_subject(note, subject);
-    if (!seen.insert(text).second) continue;
-    const auto [position, fresh] = positions_.try_emplace(text, notes_.size());
+    const auto [entry, fresh] = positions_.try_emplace(text, notes_.size());
     if (fresh) notes_.push_back({std::move(text), {}});
-    notes_[position->second].subjects.push_back(subject);
+    if (said_.emplace(subject, entry->second).second)
+      notes_[entry->second].subjects.push_back(subject);
   }
 }
 
@@ -49,7 +42,7 @@ Strings StepNotes::lines() const {
   static const std::regex folders(R"((^|[\s'"(])/([^\s/]{1,255}/){1,64})");
   Strings lines;
   for (const Note& note : notes_) {
-    std::string line = note.subjects.size() == tasks_ ? note.text : note.with_subjects();
+    std::string line = note.subjects.size() == subjects_.size() ? note.text : note.with_subjects();
     std::ranges::replace(line, '\n', ' ');
     lines.push_back(std::regex_replace(line, folders, "$1"));
   }

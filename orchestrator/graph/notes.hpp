@@ -1,6 +1,9 @@
 #pragma once
 
-#include "graph/task_graph.hpp"
+#include <set>
+#include <unordered_map>
+
+#include "support/text.hpp"
 
 namespace ccsflow {
 
@@ -9,20 +12,22 @@ class StepNotes {
  public:
   struct Note {
     std::string text;
-    Strings subjects;  ///< the labels of the tasks that made it
+    Strings subjects;  ///< of the tasks that made it
     /// "a.bam; b.bam and 40 more: TEXT"
     std::string with_subjects() const;
   };
 
-  void add(const Task& task, const Strings& notes);
+  /// Takes the notes of one task, even if it has none.
+  void add(const std::string& subject, const Strings& notes);
 
   const std::vector<Note>& notes() const { return notes_; }
   /// For {run.notes}, which is part of a key: one line a note, with no folders, and with subjects
-  /// only where some of the tasks did not make it.
+  /// only where it does not hold for all.
   Strings lines() const;
 
  private:
-  std::size_t tasks_ = 0;
+  std::set<std::string> subjects_;
+  std::set<std::pair<std::string, std::size_t>> said_;  ///< by subject and position
   std::vector<Note> notes_;
   std::unordered_map<std::string, std::size_t> positions_;
 };

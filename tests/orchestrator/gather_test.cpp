@@ -105,7 +105,7 @@ TEST(StepNotes, AreSaidOnceAndNameTheirTasksOnlyWhereSomeLackThem) {
   for (const std::string file : {"a", "b", "c", "d", "e"}) {
     Strings said{file + ".bam: kept.", "see /data/run/x.bed"};
     if (file == "b") said.emplace_back("it is empty.");
-    notes.add({.name = "file (s, " + file + ".bam)"}, said);
+    notes.add("s, " + file + ".bam", said);
   }
   EXPECT_EQ(notes.notes().at(0).with_subjects(), "s, a.bam; s, b.bam; s, c.bam and 2 more: kept.");
   EXPECT_THAT(notes.lines(), ElementsAre("kept.", "see x.bed", "s, b.bam: it is empty."));

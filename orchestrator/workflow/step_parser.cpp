@@ -98,7 +98,7 @@ void parse_policies(const Toml& node, const Workflow& workflow, const Definition
     if (entry.name == "partition") step.partition = text();
     if (entry.name == "clusterOptions") step.cluster_options = amount(split_words);
     if (entry.name == "without_failed") {
-      step.without_failed = names_among(entry, names_of(step.inputs), "input");
+      step.without_failed = names_among(entry, names_of(node.entries("in")), "input");
     }
     if (entry.name == "keep") step.keep = names_among(entry, step.output_names(), "output");
     if (entry.name == "retries") {

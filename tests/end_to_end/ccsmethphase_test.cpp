@@ -58,6 +58,14 @@ TEST_F(Ccsmethphase, CallsFromKinetics) {
   ok(R"(grep -qF 'Calling 5mC\t2\twith one strand' ccsmethphase_results/demo/report.html)");
 }
 
+TEST_F(Ccsmethphase, TheReportSaysThatTheModelIsForAnotherInstrument) {
+  unaligned_sample("kinetics");
+  ok("samtools view -b -x MM,ML -o bare.bam reads.bam; mv bare.bam reads.bam");
+  ok(run("kinetics", "--published_cm_model $DATA/models/random-v2-small.ckpt --run_clair3 false"));
+  EXPECT_THAT(read("ccsmethphase_results/demo/report.html"),
+              HasSubstr("trained for the Sequel II, and the instrument is Revio"));
+}
+
 TEST_F(Ccsmethphase, ASamplesFilesMergeAndSplittingChangesNothing) {
   unaligned_sample("snurf");
   ok(snurf("--outdir whole") +

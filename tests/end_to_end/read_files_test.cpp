@@ -61,11 +61,11 @@ TEST_F(ReadFiles, WhatIsDamagedOrAmbiguousIsRefused) {
       {"kinds", "the folder has BAM and FASTQ files"},
       {"cut", "cut/b.bam: it is truncated"},
       {"contigs", "contigs/b.bam: its contigs differ from those of aligned.bam"},
+      {"short.fastq", "short.fastq: it is corrupt or truncated"},
       {"bare.fastq", "bare.fastq: it has no 5mC calls"}};
   for (const auto& [name, message] : refusals) {
     EXPECT_THAT(fails(2, run({name})), HasSubstr(message));
   }
-  EXPECT_THAT(fails(1, run({"short.fastq"})), HasSubstr("short.fastq: it is corrupt or truncated"));
 }
 
 TEST_F(ReadFiles, AReadThatIsTwiceInASampleStopsItBeforeAlignmentAtAnyBatchSize) {
@@ -96,6 +96,35 @@ TEST_F(ReadFiles, AnInstrumentsNameIsOneMoleculeAndAnyOtherNeedsTheSameBases) {
   EXPECT_EQ(split_two("read1", "ACGT", 4 + 1024), 0);
   EXPECT_EQ(split_two("m84001_230101_120000_s1/7/ccs", "ACG"), 2);
   EXPECT_EQ(split_two("01234567-89ab-4def-8123-456789abcdef", "ACG"), 2);
+}
+
+TEST_F(ReadFiles, ASamplesNotesReachItsOwnSectionOfTheReportAlsoFromTheCache) {
+  ok("samtools view -x MM,ML -b -o bare.bam b.bam; samtools view -s 2.3 -b -o few.bam a.bam");
+  write("two.csv", "Group_ID,Sample_ID,Path\nG,A,all.bam\nG,A,none.bam\nG,B,thin.bam\n");
+  ok("samtools cat -o thin.bam few.bam bare.bam");
+  const auto notes = [&](const std::string& options) {
+    ok("ccsflow run nanopore --input two.csv --genome simulated.fa --run_clair3 false " + options);
+    std::map<std::string, Strings> by_task;
+    for (const Json& task : last_tasks()) {
+      if (!task["task"].get<std::string>().starts_with("report")) continue;
+      const std::string folder = task["folder"];
+      by_task[task["task"]] = Json::parse(ok("cat " + folder + "/*.json"))["notes"];
+    }
+    return by_task;
+  };
+  const auto first = notes("");
+  const std::string from_check = "A, none.bam: left out, since it has no reads.";
+  const auto from_task = HasSubstr("Most reads have no usable 5mC calls");
+  EXPECT_THAT(first.at("report (G, A)"), ::testing::Contains(from_check));
+  EXPECT_THAT(first.at("report (G, A)"), Not(::testing::Contains(from_task)));
+  EXPECT_THAT(first.at("report (G, B)"), ::testing::Contains(from_task));
+  EXPECT_THAT(first.at("report (G, B)"), Not(::testing::Contains(from_check)));
+  EXPECT_THAT(read("nanopore_results/test/report.html"), HasSubstr(from_check));
+  EXPECT_EQ(notes("--force report"), first);
+  ok("mkdir moved; mv all.bam none.bam thin.bam moved; sed -i -E 's|,([a-z]+.bam)|,moved/\\1|' "
+     "two.csv");
+  EXPECT_EQ(notes(""), first);
+  EXPECT_THAT(ran(), IsEmpty());
 }
 
 TEST_F(ReadFiles, ANoteThatHoldsForManyIsSaidOnce) {

@@ -60,7 +60,7 @@ void call_mods(const Context& context) {
   const CallingPath path = choose_path(context, model);
   const std::string method =
       "path: " + path.name + (path.agreement.empty() ? "" : "; against exact: " + path.agreement);
-  context.note(method);
+  context.note("5mC calling " + method);
   context.metric("path", path.name);
   if (!path.agreement.empty()) context.metric("agreement with exact", path.agreement);
   Header header(sam_hdr_dup(reader.header().get()));
@@ -105,7 +105,8 @@ void call_mods(const Context& context) {
            skipped.empty() ? "it is empty" : skipped);
   }
   if (!skipped.empty()) {
-    context.note("not called, and left with any calls that they had: " + skipped);
+    // The counts are in the output "skipped", since each batch would give a note of its own.
+    context.note("Some reads could not be called from kinetics, and keep any calls that they had.");
   }
   total.skipped.save(context, "Calling 5mC");
   context.metric("called reads", total.called_reads);

@@ -139,7 +139,10 @@ void ReadWalk::finish() const {
   if (used_ == 0 && whole_file) {
     reject(reader_.path(), "no read can be used ({})", skipped.empty() ? "it is empty" : skipped);
   }
-  if (!skipped.empty()) context_.note("skipped: " + skipped);
+  if (!skipped.empty()) {
+    context_.log("skipped: " + skipped);
+    context_.note("Some reads could not be used with their signal, and were skipped.");
+  }
   context_.metric("reads used", used_);
 }
 

@@ -68,6 +68,7 @@ void Launchpad::rehearse(const Request& request) {
   workflow.run["methods"] = fmt::format("{}", fmt::join(methods, "\n"));
   workflow.run["versions"] = fmt::format("{}", fmt::join(versions, "\n"));
 
+  for (const auto& [name, task] : expander->results()) results_.insert(name);
   inputs_ = graph.outside_files();
   for (const Field& field : workflow.parameters) {
     const auto value = workflow.values.find(field.name);

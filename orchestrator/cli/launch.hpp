@@ -2,6 +2,7 @@
 
 #include "cli/request.hpp"
 #include "execute/checks.hpp"
+#include "execute/result_scope.hpp"
 #include "report/crate.hpp"
 #include "report/display.hpp"
 #include "store/cache.hpp"
@@ -18,6 +19,9 @@ class Launchpad {
   std::unique_ptr<Expander> new_expander();
   /// Hashes the inputs that are new or changed, and adds them to `contents`.
   void hash_inputs(Cache& cache);
+  ResultScope result_scope(const fs::path& outdir) const {
+    return {workflow, outdir, results_, inputs_};
+  }
 
   Catalog catalog;
   Display display;
@@ -30,6 +34,7 @@ class Launchpad {
 
   Checks checks_{catalog, display};
   Strings inputs_;
+  std::set<std::string> results_;  ///< those whose names are known before the run
 };
 
 int plan(Request request);

@@ -55,6 +55,7 @@ int make_inputs(Request& request, const std::string& command) {
   const std::set<fs::path> files(fs::directory_iterator(folder, absent), {});
   const std::vector<Field> parameters = declared_parameters(request.document);
   for (const fs::path& file : files) {
+    if (file.extension().native().starts_with(".outdated")) continue;
     const Field* parameter = find_named(parameters, split(file.filename().native(), '.').at(0));
     if (parameter && parameter->is_file()) request.parameters.try_emplace(parameter->name, file);
   }

@@ -6,6 +6,7 @@
 #include "execute/slurm_executor.hpp"
 #include "report/pipeline_info.hpp"
 #include "support/layout.hpp"
+#include "support/messages.hpp"
 
 namespace ccsflow {
 namespace {
@@ -37,7 +38,9 @@ void make_outdir(const Request& request) {
   if (!error && ::access(request.outdir.c_str(), W_OK) != 0) {
     error.assign(errno, std::generic_category());
   }
-  if (error) refuse("cannot write results to {}: {}", request.outdir.string(), error.message());
+  if (error)
+    refuse("cannot write results to {}: {}", request.outdir.string(),
+           explain(std::system_error(error)));
 }
 
 std::unique_ptr<Executor> make_executor(const Request& request, const WorkFolder& work,
@@ -47,14 +50,6 @@ std::unique_ptr<Executor> make_executor(const Request& request, const WorkFolder
   }
   return std::make_unique<SlurmExecutor>(*request.slurm, request.limit,
                                          work.root() / WorkFolder::kAttempts, observer);
-}
-
-std::string some_of(const Strings& names) {
-  constexpr std::ptrdiff_t kShown = 8;
-  const std::ptrdiff_t shown = std::min(kShown, std::ssize(names));
-  return fmt::format(
-      "{}{}", fmt::join(names.begin(), names.begin() + shown, ", "),
-      shown < std::ssize(names) ? fmt::format(" and {} more", std::ssize(names) - shown) : "");
 }
 
 void tell_outcome(Display& display, const RunRow& run, const RunSummary& summary) {
@@ -87,12 +82,12 @@ int run_workflow(const Command& command, const Strings& words) {
   Launchpad pad(*request);
   make_outdir(*request);
   WorkFolder work(request->work, Database::Access::kWriter);
+  Publisher publisher(work, pad.result_scope(request->outdir), pad.display);
   Cache cache(work);
   RunRow run = describe_run(*request, pad.workflow);
   work.history().begin(run);
   pad.hash_inputs(cache);
 
-  Publisher publisher(work, request->outdir, pad.display);
   RunSummary summary;
   {
     const std::unique_ptr<Executor> executor = make_executor(*request, work, pad.display);
@@ -103,6 +98,7 @@ int run_workflow(const Command& command, const Strings& words) {
   }
   if (summary.totals.completed > 0) work.database().try_commit();
   publisher.collect(!summary.interrupted);
+  publisher.close();
 
   const bool whole = summary.failures.empty() && summary.not_run.empty() &&
                      summary.refusal.empty() && !publisher.failed();

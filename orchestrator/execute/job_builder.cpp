@@ -100,6 +100,7 @@ void prepare_task_folder(const fs::path& folder, const Resolver& resolver, TaskI
   job.destination = "../.." / WorkFolder::result_name(resolver.key(id));
   if (!step.stage) add_tools(job, step.tools, tools);
   add_inputs(job, resolver, task);
+  std::ranges::move(resolver.scripts(task), std::back_inserter(job.files));
   const Strings missing = resolver.missing(task);
   if (!missing.empty() && job.parameters.contains("missing_list")) {
     job.parameters["missing_list"] = fmt::to_string(fmt::join(missing, "\n"));

@@ -2,124 +2,81 @@
 
 #include <csignal>
 
+#include "support/messages.hpp"
+
 namespace ccsflow {
-namespace {
 
-/// Renames to NAME.LABEL, or NAME.LABEL-2 and so on, and returns the new path.
-fs::path set_aside(const fs::path& path, const char* label) {
-  fs::path aside = fmt::format("{}.{}", path.string(), label);
-  for (int n = 2; fs::exists(fs::symlink_status(aside)); ++n) {
-    aside = fmt::format("{}.{}-{}", path.string(), label, n);
-  }
-  fs::rename(path, aside);
-  return aside;
-}
-
-}  // namespace
-
-Publisher::Publisher(WorkFolder& work, fs::path outdir, Observer& observer)
-    : work_(work), outdir_(std::move(outdir)), observer_(observer) {}
+Publisher::Publisher(WorkFolder& work, ResultScope scope, Observer& observer)
+    : work_(work), folder_(work, std::move(scope)), observer_(observer) {}
 
 Publisher::~Publisher() = default;
 
-template <typename Visit>
-void Publisher::each_copy(const Task& task, const std::string& key, const Record& result,
-                          const Visit& visit) {
+void Publisher::tell(const Strings& notes) {
+  for (const std::string& note : notes) observer_.note(note);
+}
+
+std::vector<Publisher::Copy> Publisher::copies_of(const Task& task, const std::string& key,
+                                                  const Record& result) const {
+  std::vector<Copy> copies;
   for (const auto& [output, name] : task.publish) {
+    const Author author = folder_.scope().author(*task.step, output);
     const OutputFile* main = nullptr;
     for (std::size_t i = 0; i < result.files.size(); ++i) {
       const OutputFile& file = result.files[i];
       if (file.output != output) continue;
       if (!main) main = &file;
-      const fs::path target = outdir_ / (name + file.file.substr(main->file.size()));
-      visit(Copy{work_.result_folder(key) / file.file,
-                 target,
-                 {file.state, key},
-                 work_.provenance().file(target, Provenance::Role::kPublished)},
-            i);
+      copies.push_back({i,
+                        work_.result_folder(key) / file.file,
+                        name + file.file.substr(main->file.size()),
+                        {.result = name,
+                         .content = file.state,
+                         .run = run_,
+                         .work = work_.root(),
+                         .task = task.name,
+                         .key = key,
+                         .author = author}});
     }
   }
+  return copies;
+}
+
+void Publisher::begin(std::int64_t run, const Resolver& resolver) {
+  run_ = run;
+  collect(true);
+  published_.clear();
+  StringMap known;
+  for (TaskId id = 0; id < resolver.graph().task_count(); ++id) {
+    if (!resolver.has_result(id)) continue;
+    const Task& task = resolver.graph().task(id);
+    for (const Copy& copy : copies_of(task, resolver.key(id), resolver.result(id))) {
+      known[copy.name] = copy.file.content.digest;
+    }
+  }
+  tell(folder_.retire(known));
 }
 
 void Publisher::link(const Task& task, const std::string& key, Record& result) {
-  each_copy(task, key, result, [&](Copy copy, std::size_t index) {
+  for (Copy& copy : copies_of(task, key, result)) {
     try {
-      carry_out(copy, true);
+      copy.notes = folder_.place(copy.source, copy.name, copy.file, true);
     } catch (const std::runtime_error&) {
-      return;  // it is copied instead, and any lasting error is reported then
+      continue;  // it is copied instead, and any lasting error is reported then
     }
-    result.files[index].state = copy.after;
+    result.files[copy.index].state = copy.file.content;
     record(copy);
-  });
+  }
 }
 
 void Publisher::publish(const Task& task, const std::string& key, const Record& result) {
-  each_copy(task, key, result, [&](Copy copy, std::size_t) {
-    const std::scoped_lock lock(mutex_);
-    queued_.push_back(std::move(copy));
-  });
   if (task.publish.empty()) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    std::ranges::move(copies_of(task, key, result), std::back_inserter(queued_));
+  }
   if (!thread_.joinable()) {
     thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
   }
   changed_.notify_all();
-}
-
-void Publisher::withdraw(const Task& task) {
-  for (const auto& [output, name] : task.publish) {
-    const fs::path target = outdir_ / name;
-    if (!fs::exists(target)) continue;
-    // Its index, or its compressed copy, was published from the same result.
-    const auto key_of = [&](const fs::path& file) {
-      return work_.provenance().file(file, Provenance::Role::kPublished).value_or(KnownFile{}).key;
-    };
-    const std::string key = key_of(target);
-    const std::vector<fs::path> neighbours(fs::directory_iterator(target.parent_path()), {});
-    for (const fs::path& file : neighbours) {
-      if (file.native().starts_with(target.native() + ".") && !key.empty() && key_of(file) == key) {
-        set_aside(file, "outdated");
-      }
-    }
-    observer_.note(fmt::format("{} has no result in this run; the earlier one is now {}", task.name,
-                               set_aside(target, "outdated").string()));
-  }
-}
-
-void Publisher::carry_out(Copy& copy, bool by_link) {
-  const FileState known = copy.before ? copy.before->state : FileState{};
-  const auto present = refresh(copy.target, known);
-  const bool right = present && present->digest == copy.wanted.state.digest;
-  if (right && !by_link) {
-    copy.after = *present;
-    return;
-  }
-  fs::create_directories(copy.target.parent_path());
-  const fs::path draft =
-      copy.target.parent_path() / ("." + copy.target.filename().string() + ".part");
-  try {
-    fs::remove_all(draft);
-    if (!by_link) {
-      copy_tree(copy.source, draft);
-      flush_to_disk(draft);
-    }
-    if (refresh(copy.source, copy.wanted.state).value_or(FileState{}).digest !=
-        copy.wanted.state.digest) {
-      throw std::runtime_error(copy.source.string() + " was changed during the run");
-    }
-    if (by_link) fs::create_hard_link(copy.source, draft);
-  } catch (...) {
-    std::error_code ignored;
-    fs::remove_all(draft, ignored);
-    throw;
-  }
-  if (present && !right && present->digest != known.digest) {
-    copy.note =
-        fmt::format("{} is not as this work folder published it; it is kept as {}",
-                    copy.target.string(), set_aside(copy.target, "replaced").filename().string());
-  }
-  move_over(draft, copy.target);
-  copy.after = stat_file(copy.target).value();
-  copy.after.digest = copy.wanted.state.digest;
 }
 
 void Publisher::serve(const std::stop_token& stop) {
@@ -131,9 +88,9 @@ void Publisher::serve(const std::stop_token& stop) {
     Copy copy = std::move(queued_.front());
     lock.unlock();
     try {
-      carry_out(copy, false);
+      copy.notes = folder_.place(copy.source, copy.name, copy.file, false);
     } catch (const std::exception& error) {
-      copy.error = error.what();
+      copy.error = explain(error);
     }
     lock.lock();
     queued_.pop_front();
@@ -150,20 +107,25 @@ void Publisher::collect(bool all) {
   for (const Copy& copy : copies) record(copy);
 }
 
+void Publisher::close() {
+  thread_ = {};
+  collect();
+  tell(folder_.close());
+}
+
 void Publisher::record(const Copy& copy) {
-  if (!copy.note.empty()) observer_.note(copy.note);
+  const fs::path target = folder_.scope().outdir() / copy.name;
+  tell(copy.notes);
   if (!copy.error.empty()) {
-    observer_.note(fmt::format("Could not publish {}: {}", copy.target.string(), copy.error));
+    observer_.note(fmt::format("Could not publish {}: {}", target.string(), copy.error));
     failed_ = true;
     return;
   }
-  published_[copy.target] = copy.after;
-  if (copy.before && copy.before->state.stamp == copy.after.stamp &&
-      copy.before->key == copy.wanted.key) {
-    return;
-  }
-  work_.provenance().save_file(copy.target, Provenance::Role::kPublished,
-                               {copy.after, copy.wanted.key});
+  const FileState& content = published_[target] = copy.file.content;
+  folder_.drop_outdated(copy.name, content.digest);
+  const auto before = work_.provenance().file(target, Provenance::Role::kPublished);
+  if (before && before->state.stamp == content.stamp && before->key == copy.file.key) return;
+  work_.provenance().save_file(target, Provenance::Role::kPublished, {content, copy.file.key});
 }
 
 }  // namespace ccsflow

@@ -2,57 +2,55 @@
 
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <thread>
 
 #include "execute/observer.hpp"
-#include "graph/task_graph.hpp"
-#include "store/work_folder.hpp"
+#include "execute/results_folder.hpp"
+#include "graph/resolver.hpp"
 
 namespace ccsflow {
 
-/// Copies results into the results folder, in the background. A file appears whole or not at all,
-/// and one that ccsflow did not write is renamed, never overwritten.
+/// Copies a run's results into the results folder, in the background.
 class Publisher {
  public:
-  Publisher(WorkFolder& work, fs::path outdir, Observer& observer);
+  /// Locks the results folder, or is refused.
+  Publisher(WorkFolder& work, ResultScope scope, Observer& observer);
   ~Publisher();
 
+  /// Marks what earlier runs published and the resolver has not found to be this run's result too.
+  /// It comes before anything is published from this resolver.
+  void begin(std::int64_t run, const Resolver& resolver);
   void publish(const Task& task, const std::string& key, const Record& result);
   /// Publishes a new result at once by hard links, which take no space, where the file system
   /// allows. That changes its files' stamps, which are updated in `result`.
   void link(const Task& task, const std::string& key, Record& result);
-  /// Renames what an earlier run published for a task that has no result now, so that it cannot be
-  /// taken for this run's.
-  void withdraw(const Task& task);
 
   /// Records the copies that are done; with `all`, waits for the rest first.
   void collect(bool all = false);
+  /// Gives up the copies that have not begun, and completes the manifest.
+  void close();
   bool failed() const { return failed_; }
   const std::map<fs::path, FileState>& published() const { return published_; }
 
  private:
   struct Copy {
+    std::size_t index;  ///< among the result's files
     fs::path source;
-    fs::path target;
-    KnownFile wanted;
-    std::optional<KnownFile> before;
-    FileState after{};
-    std::string note{};
+    std::string name;
+    Publication file;
+    Strings notes{};
     std::string error{};
   };
 
-  /// Calls `visit(copy, index of its file)` for each file that the task publishes.
-  template <typename Visit>
-  void each_copy(const Task& task, const std::string& key, const Record& result,
-                 const Visit& visit);
-  static void carry_out(Copy& copy, bool by_link);
+  std::vector<Copy> copies_of(const Task& task, const std::string& key, const Record& result) const;
   void record(const Copy& copy);
   void serve(const std::stop_token& stop);
+  void tell(const Strings& notes);
 
   WorkFolder& work_;
-  fs::path outdir_;
+  ResultsFolder folder_;
   Observer& observer_;
+  std::int64_t run_ = 0;
   bool failed_ = false;
   std::map<fs::path, FileState> published_;
 

@@ -43,13 +43,13 @@ RunSummary Scheduler::run(const std::function<std::unique_ptr<Expander>()>& new_
     resolver_.emplace(*expander, cache_, tools_,
                       Resolver::Options{options_.run, options_.forced_steps, fresh_keys_});
     ready_.emplace(expander->workflow(), options_.step_durations);
+    publishing_ = false;
     run_pass();
     if (!resolver_->outdated() || !starting_) {
       sum_up();
       return std::move(summary_);
     }
     observer_.note("A cleaned-up result came back with other content, so what used it runs again.");
-    publisher_.collect(true);
   }
 }
 
@@ -84,6 +84,7 @@ void Scheduler::resolve() {
     summary_.refusal = refusal.what();
     stop(false);
   }
+  if (!std::exchange(publishing_, true)) publisher_.begin(options_.run, *resolver_);
   for (const TaskId id : resolver_->take_settled()) record_settled(id);
   for (const TaskId id : resolver_->take_ready()) {
     const Step* step = resolver_->graph().task(id).step;
@@ -117,11 +118,9 @@ TaskRow& Scheduler::new_row(TaskId id, const char* status) {
 void Scheduler::record_settled(TaskId id) {
   const Task& task = resolver_->graph().task(id);
   const TaskState state = resolver_->state(id);
-  if (state != TaskState::kCached && state != TaskState::kDone) {
-    if (state != TaskState::kPending && !resolver_->has_result(id)) publisher_.withdraw(task);
-    return;
-  }
-  publisher_.publish(task, resolver_->key(id), resolver_->result(id));
+  if (state != TaskState::kCached && state != TaskState::kDone) return;
+  // What contradicts the published results waits for the next pass, which marks those first.
+  if (!resolver_->outdated()) publisher_.publish(task, resolver_->key(id), resolver_->result(id));
   const auto latest = latest_rows_.find(task.name);
   if (latest != latest_rows_.end() && summary_.tasks[latest->second].key == resolver_->key(id)) {
     return;
@@ -182,7 +181,8 @@ void Scheduler::finish(const Report& report) {
     row.folder = WorkFolder::result_name(row.key);
     ++summary_.totals.completed;
     fresh_keys_.insert(row.key);
-    if (options_.cleanup) {
+    if (options_.cleanup && !resolver_->outdated() &&
+        !resolver_->contradicts(attempt.task, row.record)) {
       publisher_.link(resolver_->graph().task(attempt.task), row.key, row.record);
     }
     resolver_->succeeded(attempt.task, row.record);
@@ -191,6 +191,9 @@ void Scheduler::finish(const Report& report) {
     row.status = status::kAborted;
   } else {
     row.status = status::kFailed;
+    // A worker on a full disk cannot even leave its record.
+    const std::string full = record ? "" : full_disk_message(cache_.work().root());
+    if (!full.empty()) row.record.message += "; " + full;
     handle_failure(attempt, row, report.folder);
   }
   cache_.work().history().save(options_.run, row);

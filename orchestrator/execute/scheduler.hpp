@@ -67,6 +67,7 @@ class Scheduler {
   RunSummary summary_;
   bool starting_ = true;
   bool stopping_ = false;
+  bool publishing_ = false;  ///< from this pass's resolver
   bool first_pass_ = true;
   Millis last_tick_ = 0;
 };

@@ -1,167 +1,109 @@
 #include "execute/shell_script.hpp"
 
 #include <algorithm>
-#include <deque>
 
-#include "ccsflow/table.hpp"
+#include "graph/shell_syntax.hpp"
 
 namespace ccsflow {
 namespace {
 
-enum class Quoting {
-  kBare,
-  kDouble,
-  kSingle,
-  kAnsi,
-  kComment,
-  kArithmetic,
-  kDocument,
-  kLiteralDocument
-};
+using Quoting = ShellContext::Quoting;
 
-/// Follows bash's quoting through the literal parts of a script.
-class QuotingTracker {
+/// Holds values in variables, which are set before the script's first line.
+class ValueVariables {
  public:
-  Quoting current() const { return stack_.back(); }
-
-  void read(std::string_view text) {
-    for (rest_ = text; !rest_.empty();) {
-      const std::string_view before = rest_;
-      step();
-      if (rest_.size() == before.size()) rest_.remove_prefix(1);
-      previous_ = before[before.size() - rest_.size() - 1];
-    }
-    previous_ = 'x';  // a value follows
+  /// Expands to the value as one word, whether it stands bare, in double quotes, in a pattern or in
+  /// a here-document: $0 is always set, and the inner quotes count in each of those places.
+  std::string expansion_of(const std::string& value) {
+    // Exported, so that a function has them in a child shell too. The environment's size is
+    // limited, and a child that lacks a variable stops at the question mark.
+    constexpr std::size_t kMaxExported = 100'000;
+    const std::string name = fmt::format("ccsflow_value_{}", ++count_);
+    const std::string assignment = fmt::format("{}={}\n", name, shell_quote(value));
+    assignments_ +=
+        (assignments_.size() + assignment.size() < kMaxExported ? "export " : "") + assignment;
+    return "${0+\"${" + name + "?}\"}";
   }
+
+  const std::string& assignments() const { return assignments_; }
 
  private:
-  struct Document {
-    std::string end;
-    bool literal;
-  };
-
-  bool take(std::string_view token) {
-    if (!rest_.starts_with(token)) return false;
-    rest_.remove_prefix(token.size());
-    return true;
-  }
-  bool open(std::string_view token, Quoting quoting) {
-    if (!take(token)) return false;
-    stack_.push_back(quoting);
-    return true;
-  }
-  bool close(std::string_view token) {
-    if (stack_.size() == 1 || !take(token)) return false;
-    stack_.pop_back();
-    return true;
-  }
-  bool escape() {
-    if (!take("\\")) return false;
-    rest_.remove_prefix(std::min<std::size_t>(1, rest_.size()));
-    return true;
-  }
-  bool expansion() {
-    return escape() || open("$((", Quoting::kArithmetic) || open("$(", Quoting::kBare);
-  }
-
-  bool document_start() {
-    if (take("<<<")) return true;
-    if (!take("<<")) return false;
-    take("-");
-    while (take(" ")) continue;
-    std::string word(rest_.substr(0, rest_.find_first_of(" \t\n;|&<>()")));
-    rest_.remove_prefix(word.size());
-    const bool literal =
-        std::erase_if(word, [](char c) { return c == '\'' || c == '"' || c == '\\'; }) > 0;
-    documents_.push_back({word, literal});
-    return true;
-  }
-
-  bool document_end() {
-    const std::string_view line = rest_.substr(0, rest_.find('\n'));
-    if (previous_ != '\n' || trim(line) != documents_.front().end) return false;
-    documents_.pop_front();
-    return close(line);
-  }
-
-  bool bare() {
-    const bool word_start = std::string_view(" \t\n;|&(").find(previous_) != std::string_view::npos;
-    const bool in_document = std::ranges::count(stack_, Quoting::kDocument) > 0;
-    if (!documents_.empty() && !in_document &&
-        open("\n", documents_.front().literal ? Quoting::kLiteralDocument : Quoting::kDocument)) {
-      return true;
-    }
-    return expansion() || open("$'", Quoting::kAnsi) || open("'", Quoting::kSingle) ||
-           open("\"", Quoting::kDouble) || (word_start && open("#", Quoting::kComment)) ||
-           open("((", Quoting::kArithmetic) || open("(", Quoting::kBare) || close(")") ||
-           document_start();
-  }
-
-  bool step() {
-    switch (current()) {
-      case Quoting::kBare:
-        return bare();
-      case Quoting::kDouble:
-        return expansion() || close("\"");
-      case Quoting::kSingle:
-        return close("'");
-      case Quoting::kAnsi:
-        return escape() || close("'");
-      case Quoting::kArithmetic:
-        return close("))") || open("(", Quoting::kBare);
-      case Quoting::kDocument:
-        return document_end() || expansion();
-      case Quoting::kLiteralDocument:
-        return document_end();
-      case Quoting::kComment:
-        return rest_.starts_with('\n') && close("") && bare();
-    }
-    return false;
-  }
-
-  std::string_view rest_;
-  char previous_ = '\n';
-  std::vector<Quoting> stack_{Quoting::kBare};
-  std::deque<Document> documents_;
+  std::string assignments_;
+  int count_ = 0;
 };
+
+/// Where the value cannot stand, if it cannot.
+const char* unsafe_place(const ShellContext& context, const std::string& value) {
+  // Arithmetic runs the commands in a subscript, however the text was quoted.
+  const bool runs_commands = value.find_first_of("$`", value.find('[')) != value.npos;
+  if (context.quoting == Quoting::kArithmetic || (context.evaluated && runs_commands)) {
+    return "arithmetic";
+  }
+  if (context.quoting == Quoting::kUnclear) {
+    return "this place; set a variable to it on a line of its own, and check the script's quotes";
+  }
+  const bool breaks_line = value.find('\n') != value.npos || value.starts_with('\t');
+  return context.quoting == Quoting::kLiteralDocument && breaks_line ? "a quoted here-document"
+                                                                     : nullptr;
+}
+
+std::string text_for(const Strings& values, const std::string& joined, const ShellContext& context,
+                     ValueVariables& variables) {
+  switch (context.quoting) {
+    case Quoting::kLiteralDocument:
+      return joined;
+    case Quoting::kSingle:
+      return "'" + variables.expansion_of(joined) + "'";
+    case Quoting::kAnsi:
+      return "'" + variables.expansion_of(joined) + "$'";
+    default:
+      break;
+  }
+  if (context.quoting != Quoting::kBare || context.one_word) return variables.expansion_of(joined);
+  Strings words;
+  for (const std::string& value : values) words.push_back(variables.expansion_of(value));
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+std::ptrdiff_t count_lines(const std::string& text, const Strings& wanted) {
+  return std::ranges::count_if(split(text, '\n'), [&](const std::string& line) {
+    return contains(wanted, line.substr(std::min(line.find_first_not_of('\t'), line.size())));
+  });
+}
 
 }  // namespace
 
 std::string render_script(const Template& script,
                           const std::function<Strings(const Reference&)>& values_of) {
-  std::string variables;
+  const ShellSyntax syntax = parse_shell(script);
+  auto next_context = syntax.placeholders.begin();
+  ValueVariables variables;
   std::string body;
-  QuotingTracker quoting;
-  int count = 0;
   for (const Template::Part& part : script.parts) {
     if (part.options.empty()) {
-      quoting.read(part.text);
       body += part.text;
       continue;
     }
+    const ShellContext& context = *next_context++;
     const Strings values = values_of(part.options[0]);
     const std::string joined = fmt::to_string(fmt::join(values, " "));
-    const Quoting context = quoting.current();
-    if (context == Quoting::kComment) {
+    const bool needs_joining =
+        context.one_word && context.quoting == Quoting::kBare && values.size() != 1;
+    if (context.quoting == Quoting::kComment) {
       body += part.text;
-    } else if (std::ranges::all_of(values, is_plain_word) ||
-               (context == Quoting::kLiteralDocument && joined.find('\n') == joined.npos)) {
+    } else if (std::ranges::all_of(values, is_plain_word) && !context.joins && !needs_joining) {
       body += joined;
-    } else if (context == Quoting::kLiteralDocument || context == Quoting::kArithmetic) {
-      script.place.refuse(
-          "{} is '{}', which cannot stand safely in {}", part.text, joined,
-          context == Quoting::kArithmetic ? "arithmetic" : "a quoted here-document");
+    } else if (const char* place = unsafe_place(context, joined)) {
+      script.place.refuse("{} is '{}', which cannot stand safely in {}", part.text, joined, place);
     } else {
-      const std::string name = fmt::format("ccsflow_value_{}", ++count);
-      variables += fmt::format("{}=({})\n", name, shell_join(values));
-      const std::string text = "${" + name + "[*]}";
-      body += context == Quoting::kBare     ? "\"${" + name + "[@]}\""
-              : context == Quoting::kSingle ? "'\"" + text + "\"'"
-              : context == Quoting::kAnsi   ? "'\"" + text + "\"$'"
-                                            : text;
+      body += text_for(values, joined, context, variables);
     }
   }
-  return variables + body + (body.ends_with('\n') ? "" : "\n");
+  if (count_lines(body, syntax.document_ends) !=
+      count_lines(script.source(), syntax.document_ends)) {
+    script.place.refuse("a value would end a here-document early; give that another delimiter");
+  }
+  return variables.assignments() + body + (body.ends_with('\n') ? "" : "\n");
 }
 
 }  // namespace ccsflow

@@ -272,14 +272,15 @@ void Resolver::failed(TaskId id, bool ignored) {
   give_up(entry, ignored && !entry.result ? TaskState::kIgnored : TaskState::kFailed, id);
 }
 
+bool Resolver::contradicts(TaskId id, const Record& record) const {
+  return has_result(id) && std::ranges::any_of(record.files, [&](const OutputFile& file) {
+           return output_digest(result(id), file.output) != output_digest(record, file.output);
+         });
+}
+
 void Resolver::succeeded(TaskId id, const Record& record) {
   Entry& entry = *tasks_[id].entry;
-  for (const OutputFile& file : record.files) {
-    if (entry.result &&
-        output_digest(*entry.result, file.output) != output_digest(record, file.output)) {
-      outdated_ = true;
-    }
-  }
+  outdated_ = outdated_ || contradicts(id, record);
   entry.result = record;
   entry.requested = false;
   store_result(entry);

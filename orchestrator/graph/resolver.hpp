@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "catalog/tools.hpp"
+#include "graph/called_scripts.hpp"
 #include "graph/expander.hpp"
 #include "store/cache.hpp"
 
@@ -53,6 +54,8 @@ class Resolver {
   /// Tasks that have become cached, done, failed or blocked.
   std::vector<TaskId> take_settled() { return std::exchange(settled_, {}); }
 
+  /// True if this result of a task that was made again differs from the one that readers count on.
+  bool contradicts(TaskId id, const Record& record) const;
   void succeeded(TaskId id, const Record& record);
   void failed(TaskId id, bool ignored);
   /// For a plan: carries on to the end as if no pending task will finish.
@@ -75,6 +78,8 @@ class Resolver {
   std::vector<InputFile> files(ListId list) const;
   /// The names of the tasks whose files the task's `without_failed` inputs lack.
   Strings missing(const Task& task) const;
+  /// The files that a shell step calls by their paths.
+  std::vector<JobFile> scripts(const Task& task) const;
 
  private:
   /// The work behind one key, shared by the tasks that have it.
@@ -143,6 +148,7 @@ class Resolver {
   Cache& cache_;
   Tools& tools_;
   Options options_;
+  mutable CalledScripts called_scripts_;
 
   std::vector<TaskStatus> tasks_;
   std::deque<ListStatus> lists_;

@@ -37,6 +37,13 @@ Strings Resolver::missing(const Task& task) const {
   return names;
 }
 
+std::vector<JobFile> Resolver::scripts(const Task& task) const {
+  std::vector<JobFile> files;
+  for (const std::string& path : called_scripts_.of(task))
+    files.push_back({path, cache_.input(path)});
+  return files;
+}
+
 void Resolver::summarize(ListId id) {
   ListStatus& list = lists_[id];
   if (!list.digest.empty()) return;
@@ -88,6 +95,9 @@ StringMap Resolver::key_parts(const Task& task) {
     parts["missing tasks"] = fmt::to_string(fmt::join(names, "\n"));
   }
   for (const std::string& tool : step.tools) parts["tool " + tool] = tools_.find(tool).identity;
+  for (const JobFile& script : scripts(task)) {
+    parts["tool " + fs::path(script.path).filename().string()] += script.state.digest;
+  }
   return parts;
 }
 

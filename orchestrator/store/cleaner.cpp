@@ -71,6 +71,10 @@ std::vector<Garbage> find_garbage(WorkFolder& work, const std::set<std::int64_t>
 }
 
 void remove_garbage(WorkFolder& work, const std::vector<Garbage>& garbage) {
+  // Files go first, since on a full disk the database cannot be written until they have.
+  for (const Garbage& item : garbage) fs::remove_all(item.folder);
+  std::error_code in_use;
+  fs::remove_all(work.root() / StampBook::kFolder, in_use);
   for (const Garbage& item : garbage) {
     auto record = work.provenance().record(item.key);
     if (!record) continue;
@@ -78,7 +82,6 @@ void remove_garbage(WorkFolder& work, const std::vector<Garbage>& garbage) {
     work.provenance().update(item.key, *record);
   }
   work.database().commit();
-  for (const Garbage& item : garbage) fs::remove_all(item.folder);
 }
 
 void tidy_attempts(const WorkFolder& work) {

@@ -67,7 +67,10 @@ void Database::check(int code) const {
         "folders",
         file_.string(), sqlite3_errmsg(handle_));
   }
-  throw std::runtime_error(fmt::format("{}: {}", file_.string(), sqlite3_errmsg(handle_)));
+  // SQLite has several words for a full disk, such as "disk I/O error".
+  const std::string full = full_disk_message(file_.parent_path());
+  throw std::runtime_error(
+      fmt::format("{}: {}", file_.string(), full.empty() ? sqlite3_errmsg(handle_) : full));
 }
 
 void Database::execute(const char* script) {

@@ -81,6 +81,13 @@ std::vector<TaskRow> History::tasks(std::int64_t run) {
   return tasks;
 }
 
+Strings History::keys(std::int64_t run) {
+  Strings keys;
+  database_.query("SELECT key FROM tasks WHERE run = ?", {run},
+                  [&](Columns row) { keys.push_back(row.text()); });
+  return keys;
+}
+
 std::unordered_map<std::string, std::string> History::latest_keys() {
   std::unordered_map<std::string, std::string> keys;
   database_.query("SELECT name, key FROM tasks WHERE status IN (?, ?) ORDER BY run, id",

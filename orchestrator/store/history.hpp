@@ -61,6 +61,8 @@ class History {
 
   std::vector<RunRow> runs();
   std::vector<TaskRow> tasks(std::int64_t run);
+  /// The keys of a run's tasks.
+  Strings keys(std::int64_t run);
   /// The key of the latest result that each task name had.
   std::unordered_map<std::string, std::string> latest_keys();
 

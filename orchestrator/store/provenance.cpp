@@ -85,6 +85,18 @@ void Provenance::save_file(const std::string& path, Role role, const KnownFile& 
                    static_cast<std::int64_t>(file.state.size), file.key});
 }
 
+std::map<std::string, KnownFile> Provenance::published_in(const fs::path& folder) {
+  const std::string prefix = folder / "";
+  std::map<std::string, KnownFile> files;
+  database_.query(
+      "SELECT path, digest, stamp, size, key FROM files WHERE published AND instr(path, ?) = 1",
+      {prefix}, [&](Columns row) {
+        KnownFile& file = files[row.text().substr(prefix.size())];
+        file = {{row.text(), row.text(), static_cast<std::uint64_t>(row.integer())}, row.text()};
+      });
+  return files;
+}
+
 Strings Provenance::paths() {
   Strings paths;
   database_.query("SELECT DISTINCT path FROM files", {},

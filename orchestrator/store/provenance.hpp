@@ -50,6 +50,8 @@ class Provenance {
   std::optional<KnownFile> file(const std::string& path, Role role);
   void save_file(const std::string& path, Role role, const KnownFile& file);
   Strings paths();
+  /// The files that were published under `folder`, by their paths from there.
+  std::map<std::string, KnownFile> published_in(const fs::path& folder);
 
  private:
   Database& database_;

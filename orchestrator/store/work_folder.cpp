@@ -4,6 +4,7 @@
 
 #include "ccsflow/table.hpp"
 #include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace ccsflow {
 namespace {
@@ -27,12 +28,15 @@ Descriptor take_lock(const fs::path& root) {
       refuse("the work folder {} is in use by {}. Wait for it, or choose another with -w",
              root.string(), trim(read_to_end(file.get())));
     }
-    write_file(root / kLock,
-               fmt::format("process {} on {}, started {} in {}\n", ::getpid(), host_name(),
-                           format_time(now()), fs::current_path().string()));
+    // Only a courtesy to whoever is refused, so that 'clean' can take the lock on a full disk.
+    const std::string holder =
+        fmt::format("process {} on {}, started {} in {}\n", ::getpid(), host_name(),
+                    format_time(now()), fs::current_path().string());
+    std::ignore = ::ftruncate(
+        file.get(), std::max<ssize_t>(0, ::write(file.get(), holder.data(), holder.size())));
     return file;
   } catch (const std::system_error& error) {
-    refuse("cannot use {} as the work folder: {}", root.string(), error.what());
+    refuse("cannot use {} as the work folder: {}", root.string(), explain(error));
   }
 }
 

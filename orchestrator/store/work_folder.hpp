@@ -2,6 +2,7 @@
 
 #include "store/history.hpp"
 #include "store/provenance.hpp"
+#include "worker/stamp_book.hpp"
 
 namespace ccsflow {
 
@@ -27,6 +28,7 @@ class WorkFolder {
   Database& database() { return database_; }
   History& history() { return history_; }
   Provenance& provenance() { return provenance_; }
+  const StampBook& stamps() const { return stamps_; }
 
  private:
   fs::path root_;
@@ -34,6 +36,7 @@ class WorkFolder {
   Database database_;
   History history_{database_};
   Provenance provenance_{database_};
+  StampBook stamps_{database_.writable() ? root_ : fs::path()};
 };
 
 }  // namespace ccsflow

@@ -85,13 +85,17 @@ Strings last_lines(const fs::path& path, std::size_t count) {
   return lines;
 }
 
-void write_file(const fs::path& path, std::string_view text, mode_t mode) {
-  Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+void write_all(const Descriptor& file, const fs::path& path, std::string_view text) {
   while (!text.empty()) {
     const ssize_t count = ::write(file.get(), text.data(), text.size());
     if (count < 0) throw_errno("cannot write " + path.string());
     text.remove_prefix(static_cast<std::size_t>(count));
   }
+}
+
+void write_file(const fs::path& path, std::string_view text, mode_t mode) {
+  Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+  write_all(file, path, text);
   if (::close(file.release()) != 0) throw_errno("cannot write " + path.string());
 }
 
@@ -116,11 +120,17 @@ void copy_tree(const fs::path& from, const fs::path& to) {
     return;
   }
   const Descriptor source(from, O_RDONLY);
-  const Descriptor target(to, O_WRONLY | O_CREAT | O_TRUNC,
-                          static_cast<mode_t>(fs::status(from).permissions()));
-  if (::ioctl(target.get(), FICLONE, source.get()) != 0) {
-    fs::copy_file(from, to, fs::copy_options::overwrite_existing);
+  Descriptor target(to, O_WRONLY | O_CREAT | O_TRUNC,
+                    static_cast<mode_t>(fs::status(from).permissions()));
+  if (::ioctl(target.get(), FICLONE, source.get()) == 0) return;
+  // Not fs::copy_file, which calls a full disk an input/output error.
+  constexpr std::uintmax_t kMaxBlock = 1U << 20U;
+  std::vector<char> block(std::min(kMaxBlock, fs::file_size(from) + 1));
+  while (const ssize_t count = ::read(source.get(), block.data(), block.size())) {
+    if (count < 0) throw_errno("cannot read " + from.string());
+    write_all(target, to, {block.data(), static_cast<std::size_t>(count)});
   }
+  if (::close(target.release()) != 0) throw_errno("cannot write " + to.string());
 }
 
 void move_over(const fs::path& from, const fs::path& to) {

@@ -61,6 +61,8 @@ std::optional<std::string> try_read_file(const fs::path& path);
 std::string read_user_file(const fs::path& path, std::uintmax_t limit);
 Strings last_lines(const fs::path& path, std::size_t count);
 
+/// `path` is only for the message.
+void write_all(const Descriptor& file, const fs::path& path, std::string_view text);
 void write_file(const fs::path& path, std::string_view text, mode_t mode = 0666);
 /// Readers see the old content or the new, never a part.
 void replace_file(const fs::path& path, std::string_view text);

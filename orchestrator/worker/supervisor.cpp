@@ -115,15 +115,78 @@ Record interpret(const Job& job, int status) {
   return record;
 }
 
+/// Follows the ends of a job's processes. A script has ended when all that it started have, since
+/// one in the background, or in >(...), may still be writing an output. Those that the script left
+/// behind become children of this process, so their failures count too, unless they have left its
+/// process group, as a tool's own helpers do.
+class Endings {
+ public:
+  Endings(const Job& job, pid_t child) : job_(job), child_(child) {}
+
+  /// Reaps what has ended, and gives the outcome once there is one.
+  std::optional<Record> outcome() {
+    bool some_left = false;
+    // A child is looked at before it is reaped, while it still has its process group.
+    for (siginfo_t ended{};
+         (some_left = ::waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0) &&
+         ended.si_pid != 0;
+         ended = {}) {
+      const bool in_group = ::getpgid(ended.si_pid) == child_;
+      const int status = wait_for_process(ended.si_pid);
+      if (ended.si_pid == child_) {
+        if (status != 0 || !job_.library.empty()) return interpret(job_, status);
+        script_ended_ = now();
+      } else if (in_group && orphan_status_ == 0 && !was_dismissed(status)) {
+        orphan_status_ = status;
+      }
+    }
+    if (script_ended_ == 0) return std::nullopt;
+    if (some_left && orphan_status_ == 0) {
+      mention_stragglers();
+      return std::nullopt;
+    }
+    Record record = interpret(job_, orphan_status_);
+    if (orphan_status_ != 0)
+      record.message.insert(0, "a process that the script did not wait for: ");
+    return record;
+  }
+
+ private:
+  /// Its reader had had enough, or the script told it to go.
+  static bool was_dismissed(int status) {
+    return status == 128 + SIGPIPE || status == 128 + SIGTERM || status == 128 + SIGINT ||
+           status == 128 + SIGHUP;
+  }
+
+  void mention_stragglers() {
+    constexpr Millis kUnusual = 5000;
+    if (now() - script_ended_ < kUnusual || std::exchange(mentioned_, true)) return;
+    for (const ProcessInfo& process : descendants()) {
+      const auto name = try_read_file(fmt::format("/proc/{}/comm", process.pid));
+      std::fprintf(stderr, "ccsflow: the script has ended; waiting for its process %s",
+                   name.value_or("\n").c_str());
+    }
+  }
+
+  const Job& job_;
+  pid_t child_;
+  Millis script_ended_ = 0;
+  int orphan_status_ = 0;
+  bool mentioned_ = false;
+};
+
 Record await(const Job& job, pid_t child, SignalWaiter& signals, Usage& usage) {
   using Clock = std::chrono::steady_clock;
   constexpr Millis kFirstSample = 20;
   constexpr Millis kSlowestSampling = 2000;
   const Clock::time_point start = Clock::now();
+  Endings endings(job, child);
   for (Millis next_sample = kFirstSample;;) {
-    int status = 0;
-    for (pid_t ended = 0; (ended = ::waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended == child) return interpret(job, shell_status(status));
+    std::optional<Record> record = endings.outcome();
+    // A batch system signals all of a job's processes, and those that it ended were not dismissed.
+    if (record && record->outcome == Outcome::kSucceeded) signals.wait(0);
+    if (record && !(record->outcome == Outcome::kSucceeded && signals.stop_requested())) {
+      return std::move(*record);
     }
     const Millis elapsed = (Clock::now() - start) / std::chrono::milliseconds(1);
     const Millis limit = job.resources.time;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "support/error.hpp"
+#include "worker/stamp_book.hpp"
 #include "worker/supervisor.hpp"
 
 namespace ccsflow {
@@ -11,9 +12,10 @@ namespace {
 
 /// A result is stored under the key of its inputs, so they must be the ones that were hashed.
 void verify_inputs(Job& job) {
+  const StampBook stamps(job.destination.empty() ? "" : "../..");
   for (JobFile& file : job.files) {
     if (file.state.digest.empty()) continue;
-    const auto state = refresh(file.path, file.state);
+    const auto state = stamps.refresh(file.path, file.state);
     if (!state || state->digest != file.state.digest) {
       throw std::runtime_error(fmt::format("{} was {} during the run; run the command again",
                                            absolute_from(fs::current_path(), file.path).string(),
@@ -97,6 +99,19 @@ std::vector<OutputFile> collect_outputs(const Job& job) {
   return files;
 }
 
+/// Programs seldom say that it was the machine that failed them.
+void add_likely_cause(const Job& job, Record& record) {
+  if (const std::string full = full_disk_message(fs::current_path()); !full.empty()) {
+    record.message += "; " + full;
+  }
+  if (!job.library.empty()) return;  // a stage has a scratch folder of its own
+  try {
+    const TemporaryFolder probe;
+  } catch (const Refusal& refusal) {
+    record.message += fmt::format("; {} {}", host_name(), refusal.what());
+  }
+}
+
 }  // namespace
 
 Record carry_out(const Job& job) {
@@ -117,6 +132,7 @@ Record carry_out(const Job& job) {
     record.outcome = Outcome::kFailed;
     record.message = error.what();
   }
+  if (record.outcome == Outcome::kFailed) add_likely_cause(job, record);
   if (!job.library.empty()) {
     fs::remove_all(task_file::kScratch);
     fs::remove(task_file::kProgress);

@@ -39,6 +39,16 @@ TEST_F(Changes, NoLateChangeAlignsAgainAfterCleanup) {
   }
 }
 
+TEST_F(Changes, NothingOfAWrongBamOrGroupStaysUnmarked) {
+  write_sheet({{"Old\tS1", "father"}});
+  ok(run_ + "--imprinted_regions child/truth.imprinted.tsv");
+  write_sheet({{"G\tS1", "child"}});
+  EXPECT_THAT(ok(run_ + "--dmr_mdiff_cf 0.3"),
+              HasSubstr("not results of this one: test/bam/Old.S1"));
+  ok("mv out changed; " + run_ + "--dmr_mdiff_cf 0.3; find changed -name '*.outdated' -delete");
+  ok("find changed out -type d -empty -delete; diff -r changed/test out/test");
+}
+
 TEST_F(Changes, AFailedSampleDoesNotWithholdTheReportOfTheOthers) {
   write_sheet({{"G\tS1", "child"}, {"G\tS2", "father"}});
   ok("ccsflow stage simulate.sample --length 50000 --coverage 150 --read_length 1000 --signal "

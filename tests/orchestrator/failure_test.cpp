@@ -172,6 +172,28 @@ TEST_F(Failure, OtherFailuresAreRetriedOnlyOnRequest) {
   EXPECT_EQ(last_tasks().size(), 1);
 }
 
+TEST_F(Failure, AScriptEndsWhenAllItsProcessesHave) {
+  const auto script = [&](const std::string& text) {
+    write("flow.toml", "[steps.s]\nout.o = 'o'\npublish.o = 'o'\nrun = '" + text + "'");
+    return "ccsflow run flow.toml";
+  };
+  ok(script("seq 3 | tee >(sleep 0.3; sort -r > {out.o}) | wc -l; : > {out.o}"));
+  EXPECT_EQ(read("flow_results/o"), "3\n2\n1\n");
+  EXPECT_THAT(fails(1, script("seq 3 > >(cat > {out.o}; sleep 0.3; exit 7)")),
+              HasSubstr("a process that the script did not wait for: exit status 7"));
+  ok(script("head -n 1 <(yes) | cat > {out.o}; sleep 600 & sleep 0.1; kill $!"));
+  EXPECT_EQ(read("flow_results/o"), "y\n");
+}
+
+TEST_F(Failure, AnUnusableTmpdirIsNamed) {
+  write("flow.toml", "[steps.s]\nrun = 'mktemp'");
+  EXPECT_THAT(fails(1, "TMPDIR=$PWD/absent ccsflow run flow.toml"),
+              HasSubstr("absent: No such file or directory. Set TMPDIR"));
+  write("flow.toml", "[checks.c]\nuses = 'probe.act'\nwith.how = 'work'\n[steps.s]\nrun = 'true'");
+  EXPECT_THAT(fails(2, "TMPDIR=$PWD/flow.toml ccsflow run flow.toml"),
+              HasSubstr("flow.toml: Not a directory. Set TMPDIR"));
+}
+
 TEST_F(Failure, AChangedPluginRerunsItsTasks) {
   ok("cp -r $CCSFLOW_PLUGIN_PATH mine");
   set("CCSFLOW_PLUGIN_PATH", path("mine"));

@@ -39,6 +39,7 @@ class Kill : public Sandbox {
 
   void write_pipeline() const {
     write("flow.toml", R"(
+      params.input.default = "new"
       tables.t = { rows = [1, 2, 3], columns.n = "integer" }
       tables.parts = { from = "{steps.split.o}", columns.part = "integer" }
       [steps.split]
@@ -48,7 +49,7 @@ class Kill : public Sandbox {
       [steps.work]
       each = "parts"
       out.o = "o"
-      run = "seq {t.n} 20000 > {out.o}; sleep 0.005; echo {parts.part} >> {out.o}"
+      run = "seq {t.n} 20000 > {out.o}; sleep 0.005; echo {parts.part} {params.input} >> {out.o}"
       [steps.join]
       each = "t"
       out.o = "o"
@@ -61,9 +62,10 @@ class Kill : public Sandbox {
   }
 
   std::set<std::string> checksums(const std::string& folder) const {
-    const Strings lines = split(ok("mkdir -p " + folder + "; cd " + folder +
-                                   "; find . -maxdepth 1 -type f -name '[a-z]*' -exec cksum {} +"),
-                                '\n');
+    const Strings lines = split(
+        ok("mkdir -p " + folder + "; cd " + folder +
+           "; find . -maxdepth 1 -type f -name '[a-z]*' ! -name '*.outdated*' -exec cksum {} +"),
+        '\n');
     return {lines.begin(), lines.end()};
   }
 };
@@ -88,13 +90,16 @@ TEST_F(Kill, NoOrphanOutlivesAnyWayOfEnding) {
 }
 
 // CCSFLOW_KILL_TRIALS sets how many times.
-TEST_F(Kill, AtRandomMomentsLosesNothingAndPublishesNothingPartial) {
+TEST_F(Kill, AtRandomMomentsLosesNothingAndPublishesNothingPartialOrMixed) {
   write_pipeline();
   const Millis before = now();
   ok("ccsflow run flow.toml --outdir unbroken -w unbroken/work");
   const auto duration = static_cast<unsigned>(now() - before) * 1000;
   const std::set<std::string> expected = checksums("unbroken");
   ASSERT_EQ(expected.size(), 7);
+  // Two trials in three start from the results of another input, which share no content with these.
+  ok("ccsflow run flow.toml --input old --outdir earlier/out -w earlier/work");
+  const std::set<std::string> earlier = checksums("earlier/out");
 
   const std::string wanted = environment("CCSFLOW_KILL_TRIALS");
   int interrupted = 0;
@@ -102,7 +107,7 @@ TEST_F(Kill, AtRandomMomentsLosesNothingAndPublishesNothingPartial) {
   for (int trial = 0; trial < trials && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
     std::mt19937 random(static_cast<unsigned>(trial));
-    ok("rm -rf work out");
+    ok(trial % 3 == 0 ? "rm -rf work out" : "rm -rf work out; cp -r earlier/out .");
     const std::string command =
         std::string("ccsflow run flow.toml --outdir out") + (trial % 2 == 0 ? " --cleanup" : "");
     for (unsigned blow = 1; blow <= 2; ++blow) {
@@ -115,12 +120,16 @@ TEST_F(Kill, AtRandomMomentsLosesNothingAndPublishesNothingPartial) {
       if (way != 2) ::kill(scheduler, way == 1 ? SIGINT : SIGKILL);
       interrupted += wait_for_process(scheduler) != 0 ? 1 : 0;
       ASSERT_TRUE(nothing_is_left());
-      EXPECT_THAT(checksums("out"), ::testing::IsSubsetOf(expected));
+      EXPECT_THAT(checksums("out"), ::testing::AnyOf(::testing::IsSubsetOf(expected),
+                                                     ::testing::IsSubsetOf(earlier)));
     }
     const std::string finished =
         ok("find work -path 'work/[0-9a-f][0-9a-f]/*' -prune -printf '%p\n' 2> /dev/null || true");
     ok(command);
     EXPECT_EQ(checksums("out"), expected);
+    // This work folder cannot give the earlier files back, so each is kept, once, and nothing else.
+    EXPECT_EQ(ok("find out -maxdepth 1 -type f | wc -l; find out -name '*.outdated' | wc -l"),
+              trial % 3 == 0 ? "7\n0\n" : "14\n7\n");
     for (const Json& task : last_tasks()) {
       const std::string folder =
           fs::path(task["folder"].get<std::string>()).lexically_relative(path());
@@ -140,7 +149,8 @@ TEST_F(Kill, AFullDiskLosesNothing) {
     SCOPED_TRACE(kilobytes);
     write("trial.sh", fmt::format(R"(set -e
       mount -t tmpfs -o size={}k tmpfs disk
-      if ccsflow run flow.toml --outdir disk/out -w disk/work; then exit 9; fi
+      if ccsflow run flow.toml --outdir disk/out -w disk/work 2> log; then exit 9; fi
+      grep -q 'is full' log || {{ cat log; exit 8; }}
       cp -r disk/out partial || true
       mount -o remount,size=100m disk
       ccsflow run flow.toml --outdir disk/out -w disk/work
@@ -150,6 +160,21 @@ TEST_F(Kill, AFullDiskLosesNothing) {
     EXPECT_THAT(checksums("partial"), ::testing::IsSubsetOf(checksums("unbroken")));
     EXPECT_EQ(checksums("whole"), checksums("unbroken"));
   }
+}
+
+TEST_F(Kill, CleanWorksOnAFullDisk) {
+  REQUIRE_COMMAND("unshare -rm mount -t tmpfs tmpfs .");
+  write_pipeline();
+  write("trial.sh", R"(set -e
+    mkdir disk; mount -t tmpfs -o size=16m tmpfs disk
+    for input in old new; do ccsflow run flow.toml --input $input -w disk/work; done
+    : > disk/work/ccsflow.lock
+    cat /dev/zero > disk/filler || true
+    ccsflow clean -f -w disk/work
+    ccsflow run flow.toml -w disk/work)");
+  const std::string output = ok("unshare -rm bash trial.sh");
+  EXPECT_THAT(output, HasSubstr("Removed 10 folders"));
+  EXPECT_THAT(output, HasSubstr("0 ran, 13 cached"));
 }
 
 }  // namespace ccsflow::test

@@ -97,6 +97,48 @@ TEST_F(Resume, AnInputThatChangesUnderATaskIsNotCached) {
   EXPECT_FALSE(exists("flow_results/total.txt"));
 }
 
+TEST_F(Resume, AScriptThatIsCalledByItsPathIsPartOfTheKey) {
+  const std::string here = path("my scripts");
+  set("SCRIPTS", here);
+  const Strings calls = {"bash \"" + here + "/a\"", "\"{params.folder}\"/a",
+                         "d={params.folder}; . \"$d/a\"", "cd \"$SCRIPTS\"; ./a",
+                         "echo | xargs \"${SCRIPTS}/a\""};
+  for (const std::string& call : calls) {
+    write("flow.toml", fmt::format(R"(
+      params.folder.default = "{0}"
+      [steps.s]
+      out.o = "o"
+      run = '({1}) > {{out.o}}; echo ran >> "{0}/log"; wc "{0}/log"'
+      publish.o = "total.txt")",
+                                   here, call));
+    write("my scripts/a", "#!/bin/sh\necho one\n");
+    run();
+    EXPECT_THAT(run(), IsEmpty()) << call;
+    write("my scripts/a", "#!/bin/sh\necho two\n");
+    EXPECT_THAT(run(), ElementsAre("s")) << call;
+    EXPECT_EQ(total(), "two\n") << call;
+  }
+}
+
+TEST_F(Resume, AChmodOfAnInputCostsOneMoreHash) {
+  constexpr std::uint64_t kBytes = 16 << 20U;
+  write("large", std::string(kBytes, 'x'));
+  write("flow.toml", fmt::format(R"(
+    tables.t = {{ rows = [1, 2, 3, 4, 5, 6], columns.n = "integer" }}
+    [steps.first]
+    out.o = "o"
+    run = "chmod g+w {}; touch {{out.o}}"
+    [steps.read]
+    each = "t"
+    in = {{ large = "large", first = "{{steps.first.o}}" }}
+    run = "head -c {{t.n}} {{in.large}}")",
+                                 path("large").string()));
+  // The kernel adds what reaped children read to their parent's count.
+  const std::string counts =
+      ok("for n in 1 2; do ccsflow run flow.toml 2> /dev/null; done; grep rchar /proc/$$/io; true");
+  EXPECT_EQ(std::stoull(counts.substr(counts.find(' '))) / kBytes, 2);
+}
+
 using Cleanup = Pipeline;
 
 TEST_F(Cleanup, RemovesIntermediatesAndRemakesThemOnlyWhenNeeded) {

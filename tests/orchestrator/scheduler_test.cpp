@@ -75,7 +75,7 @@ class Scheduling : public Sandbox {
     Cache cache(work);
     Observer quiet;
     Problems problems;
-    Publisher publisher(work, path("out"), quiet);
+    Publisher publisher(work, {workflow, path("out")}, quiet);
     RunSummary summary =
         Scheduler(cache, catalog.tools, executor, publisher, quiet, std::move(options)).run([&] {
           return std::make_unique<Expander>(workflow, catalog.assets, problems);

@@ -85,10 +85,8 @@ int doctor(const Command& command, const Strings& words) {
   auto request = parse_request(command, words);
   if (!request) return kExitSuccess;
   if (const int status = make_inputs(*request, "run")) return status;
-  if (request->slurm && !slurm::query_limits(*request->slurm)) {
-    refuse("Slurm's controller does not answer sinfo");
-  }
   const Launchpad pad(*request);
+  pad.expect_cluster();
   std::vector<Strings> rows;
   for (const auto& [name, version] : pad.contents.software) rows.push_back({name, version});
   fmt::print("{}The workflow, its inputs, and the tools and models that it needs are in order.\n",

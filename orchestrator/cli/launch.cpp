@@ -1,5 +1,7 @@
 #include "cli/launch.hpp"
 
+#include "execute/ready_queue.hpp"
+#include "execute/slurm.hpp"
 #include "support/layout.hpp"
 #include "workflow/parser.hpp"
 
@@ -15,8 +17,19 @@ Launchpad::Launchpad(const Request& request)
     }
     forced_steps.insert(step);
   }
-  if (request.slurm) slurm::query_limits(*request.slurm);  // refuses an unknown partition
+  if (request.executor == "slurm") cluster = std::make_unique<SlurmSystem>(request.batch);
   rehearse(request);
+  prepare_cluster();  // refuses an unknown partition; a plan can do without an answer
+}
+
+bool Launchpad::prepare_cluster() const {
+  return !cluster || std::ranges::all_of(workflow.steps, [&](const Step& step) {
+    return !contents.steps.contains(step.name) || cluster->prepare(placement_of(step));
+  });
+}
+
+void Launchpad::expect_cluster() const {
+  if (!insist([&] { return prepare_cluster(); })) refuse("{} does not answer", cluster->name());
 }
 
 std::unique_ptr<Expander> Launchpad::new_expander() {

@@ -19,6 +19,8 @@ class Launchpad {
   std::unique_ptr<Expander> new_expander();
   /// Hashes the inputs that are new or changed, and adds them to `contents`.
   void hash_inputs(Cache& cache);
+  /// Refuses if the run is to use a cluster, and that does not answer.
+  void expect_cluster() const;
   ResultScope result_scope(const fs::path& outdir) const {
     return {workflow, outdir, results_, inputs_};
   }
@@ -28,9 +30,11 @@ class Launchpad {
   Workflow workflow;
   std::set<std::string> forced_steps;
   RunContents contents;
+  std::unique_ptr<BatchSystem> cluster;  ///< null for a run on this machine
 
  private:
   void rehearse(const Request& request);
+  bool prepare_cluster() const;
 
   Checks checks_{catalog, display};
   Strings inputs_;

@@ -1,9 +1,9 @@
 #include <csignal>
 
 #include "cli/launch.hpp"
+#include "execute/batch_executor.hpp"
 #include "execute/local_executor.hpp"
 #include "execute/scheduler.hpp"
-#include "execute/slurm_executor.hpp"
 #include "report/pipeline_info.hpp"
 #include "support/layout.hpp"
 #include "support/messages.hpp"
@@ -44,12 +44,12 @@ void make_outdir(const Request& request) {
 }
 
 std::unique_ptr<Executor> make_executor(const Request& request, const WorkFolder& work,
-                                        Observer& observer) {
-  if (!request.slurm) {
+                                        Launchpad& pad) {
+  if (!pad.cluster) {
     return std::make_unique<LocalExecutor>(capped(available_resources(), request.limit));
   }
-  return std::make_unique<SlurmExecutor>(*request.slurm, request.limit,
-                                         work.root() / WorkFolder::kAttempts, observer);
+  return std::make_unique<BatchExecutor>(*pad.cluster, request.batch, request.limit,
+                                         work.root() / WorkFolder::kAttempts, pad.display);
 }
 
 void tell_outcome(Display& display, const RunRow& run, const RunSummary& summary) {
@@ -80,6 +80,7 @@ int run_workflow(const Command& command, const Strings& words) {
 
   if (const int status = make_inputs(*request, "run")) return status;
   Launchpad pad(*request);
+  pad.expect_cluster();
   make_outdir(*request);
   WorkFolder work(request->work, Database::Access::kWriter);
   Publisher publisher(work, pad.result_scope(request->outdir), pad.display);
@@ -90,7 +91,7 @@ int run_workflow(const Command& command, const Strings& words) {
 
   RunSummary summary;
   {
-    const std::unique_ptr<Executor> executor = make_executor(*request, work, pad.display);
+    const std::unique_ptr<Executor> executor = make_executor(*request, work, pad);
     summary = Scheduler(cache, pad.catalog.tools, *executor, publisher, pad.display,
                         {run.id, pad.forced_steps, request->cleanup,
                          work.history().step_durations(run.workflow)})

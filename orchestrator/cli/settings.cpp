@@ -1,6 +1,5 @@
 #include "cli/settings.hpp"
 
-#include "support/process.hpp"
 #include "workflow/document.hpp"
 
 namespace ccsflow {
@@ -70,7 +69,8 @@ const Options& setting_options() {
       {"--account", "NAME", "Slurm: the account"},
       {"--qos", "NAME", "Slurm: the quality of service"},
       {"--gresOptions", "TEXT", "Slurm: what a step that needs a GPU asks for (default: gpu:1)"},
-      {"--clusterOptions", "TEXT", "Slurm: further options for sbatch, separated by spaces"},
+      {"--clusterOptions", "TEXT",
+       "Slurm: further options for sbatch; quotes keep a space within one"},
       {"--queueSize", "N", "Slurm: the most jobs queued or running (default: 100)"},
       {"--pollInterval", "TIME", "Slurm: how often to ask about them (default: 10s)"},
       {"--exitReadTimeout", "TIME",
@@ -101,18 +101,17 @@ Settings take_settings(const Toml& document, StringMap& given) {
   settings.tools = {choice("runtime"), reader.folder("conda_cache", "local_conda_cache"),
                     reader.folder("singularity_cache", "local_singularity_cache"),
                     document.entries("tools")};
-  settings.slurm = {reader.text("partition"),
-                    reader.text("account"),
-                    reader.text("qos"),
-                    reader.text("gresOptions", "gpu:1"),
-                    split(reader.text("clusterOptions"), ' '),
-                    static_cast<std::size_t>(reader.count("queueSize", "100")),
-                    reader.duration("pollInterval", "10s"),
-                    reader.duration("exitReadTimeout", "270s")};
-  if (choice("executor") != "slurm") settings.slurm.reset();
-  for (const char* program : {"sbatch", "squeue", "scancel", "sinfo"}) {
-    if (settings.slurm && !find_program(program)) refuse("Slurm's {} is not on PATH", program);
-  }
+  settings.batch = {
+      reader.text("partition"),
+      reader.text("account"),
+      reader.text("qos"),
+      reader.text("gresOptions", "gpu:1"),
+      reader.read("clusterOptions", "",
+                  [](const std::string& value, const fs::path&) { return split_words(value); }),
+      static_cast<std::size_t>(reader.count("queueSize", "100")),
+      reader.duration("pollInterval", "10s"),
+      reader.duration("exitReadTimeout", "270s")};
+  settings.executor = choice("executor");
   settings.inputs_from =
       reader.read("inputs_from", "", [](const std::string& name, const fs::path& base) {
         return name.empty() ? name : locate_workflow(name, base).string();

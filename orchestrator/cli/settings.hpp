@@ -2,7 +2,7 @@
 
 #include "catalog/tools.hpp"
 #include "cli/arguments.hpp"
-#include "execute/slurm.hpp"
+#include "execute/batch_system.hpp"
 
 namespace ccsflow {
 
@@ -13,7 +13,8 @@ struct Settings {
   bool cleanup = false;
   Resources limit;
   ToolSettings tools;
-  std::optional<slurm::Settings> slurm;
+  std::string executor;
+  BatchSettings batch;
   /// A workflow to run first. Each of its results is the default of the file parameter of its name.
   std::string inputs_from;
 };

@@ -7,22 +7,34 @@
 
 namespace ccsflow {
 
+/// What a step says about where its tasks run.
+struct Placement {
+  std::string step{};
+  bool gpu = false;
+  std::string partition{};
+  Strings options{};  ///< for a batch system
+};
+
 /// A prepared task folder to start a worker in.
 struct Submission {
   fs::path folder;
-  std::string step{};
+  Placement placement{};
   Resources resources{};
-  bool gpu = false;
   fs::path destination{};  ///< where the worker moves the folder if it succeeds
 };
 
 /// News of a submission.
 struct Report {
-  enum class Kind { kAccepted, kEnded };
+  enum class Kind {
+    kAccepted,  ///< `text` is the executor's id for it
+    kWaiting,   ///< `text` says for what; it is empty once the wait is over
+    kTooLarge,  ///< taken back before it started, because of `text`; fit() now gives it less
+    kEnded
+  };
 
   fs::path folder;
   Kind kind = Kind::kEnded;
-  std::string native_id{};
+  std::string text{};
   /// How the executor saw it end. This counts where the worker left no better record.
   Record seen{};
   bool certain = false;  ///< it knows better than the worker, which saw only a signal
@@ -36,8 +48,8 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
 
-  /// The most that one task can have.
-  virtual Resources limit() const = 0;
+  /// The request, cut down to what one task can have.
+  virtual Resources fit(const Resources& request, const Placement& placement) = 0;
   virtual bool has_room(const Resources& resources) const = 0;
   virtual void submit(const Submission& submission) = 0;
   /// Returns once there is news, a stop is asked for, or `timeout` passes.

@@ -13,7 +13,9 @@ class LocalExecutor final : public Executor {
   explicit LocalExecutor(const Resources& budget);
   ~LocalExecutor() override;
 
-  Resources limit() const override { return budget_; }
+  Resources fit(const Resources& request, const Placement& /*placement*/) override {
+    return capped(request, budget_);
+  }
   bool has_room(const Resources& resources) const override;
   void submit(const Submission& submission) override;
   std::vector<Report> wait(Millis timeout) override;

@@ -8,6 +8,7 @@ struct RunningTask {
   std::string name;
   fs::path folder;
   Millis submitted = 0;
+  std::string waits_for{};  ///< in a cluster's queue
 };
 
 struct Snapshot {

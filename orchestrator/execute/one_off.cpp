@@ -16,7 +16,7 @@ std::vector<Record> run_jobs(const std::vector<Job>& jobs, const fs::path& paren
       const fs::path folder = parent / std::to_string(next);
       fs::create_directory(folder);
       write_job(folder, jobs[next]);
-      executor.submit({folder, "", capped(jobs[next].resources, machine)});
+      executor.submit({folder, {}, capped(jobs[next].resources, machine)});
       snapshot.running.push_back({jobs[next].name, folder, now()});
     }
     for (const Report& report : executor.wait(kTick)) {

@@ -5,9 +5,14 @@
 #include <map>
 #include <optional>
 
+#include "execute/executor.hpp"
 #include "graph/task_graph.hpp"
 
 namespace ccsflow {
+
+inline Placement placement_of(const Step& step) {
+  return {step.name, step.gpu, step.partition, step.cluster_options};
+}
 
 struct Attempt {
   TaskId task;

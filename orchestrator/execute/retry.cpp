@@ -3,8 +3,8 @@
 namespace ccsflow {
 
 std::optional<Attempt> next_attempt(const Attempt& failed, const Record& record,
-                                    const Resources& limit) {
-  constexpr std::uint64_t kLeastMemory = std::uint64_t{512} << 20U;
+                                    Executor& executor) {
+  constexpr std::uint64_t kMinMemory = std::uint64_t{512} << 20U;
   if (failed.number > failed.step->retries) return std::nullopt;
   Attempt next = failed;
   ++next.number;
@@ -12,13 +12,14 @@ std::optional<Attempt> next_attempt(const Attempt& failed, const Record& record,
   switch (record.outcome) {
     case Outcome::kOutOfMemory:
       next.resources.memory =
-          2 * std::max({failed.resources.memory, record.usage.peak_resident, kLeastMemory});
+          2 * std::max({failed.resources.memory, record.usage.peak_resident, kMinMemory});
       // Worth a try even at the limit: the kernel may have killed it for a neighbour's sake.
       promising = true;
       break;
     case Outcome::kOutOfTime:
       next.resources.time *= 2;
-      promising = capped(next.resources, limit).time > failed.resources.time;
+      promising =
+          executor.fit(next.resources, placement_of(*failed.step)).time > failed.resources.time;
       break;
     case Outcome::kLost:
     case Outcome::kStopped:
@@ -30,7 +31,7 @@ std::optional<Attempt> next_attempt(const Attempt& failed, const Record& record,
     default:
       break;
   }
-  next.resources = capped(next.resources, limit);
+  next.resources = executor.fit(next.resources, placement_of(*failed.step));
   return promising ? std::optional(next) : std::nullopt;
 }
 

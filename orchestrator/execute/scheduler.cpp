@@ -63,18 +63,33 @@ void Scheduler::run_pass() {
       start(*attempt);
     }
     if (running_.empty()) return;
-    for (const Report& report : executor_.wait(kTick)) {
-      if (report.kind == Report::Kind::kEnded) {
-        finish(report);
-        continue;
-      }
-      TaskRow& row = summary_.tasks[running_.at(report.folder).row];
-      row.native_id = report.native_id;
-      cache_.work().history().save(options_.run, row);
-    }
+    for (const Report& report : executor_.wait(kTick)) receive(report);
     if (executor_.interrupted() && !std::exchange(summary_.interrupted, true)) stop(true);
     if (now() - last_tick_ >= kTick || now() < last_tick_) tick();
   }
+}
+
+void Scheduler::receive(const Report& report) {
+  Running& running = running_.at(report.folder);
+  TaskRow& row = summary_.tasks[running.row];
+  switch (report.kind) {
+    case Report::Kind::kEnded:
+      return finish(report);
+    case Report::Kind::kWaiting:
+      running.waits_for = report.text;
+      return;
+    case Report::Kind::kAccepted:
+      row.native_id = report.text;
+      break;
+    case Report::Kind::kTooLarge:
+      // It has not run, so this is no failed attempt. Its folder names its CPUs and time.
+      row.status = status::kAborted;
+      row.record.message = report.text;
+      ready_->push(running.attempt);
+      running_.erase(report.folder);
+      break;
+  }
+  cache_.work().history().save(options_.run, row);
 }
 
 void Scheduler::resolve() {
@@ -88,7 +103,7 @@ void Scheduler::resolve() {
   for (const TaskId id : resolver_->take_settled()) record_settled(id);
   for (const TaskId id : resolver_->take_ready()) {
     const Step* step = resolver_->graph().task(id).step;
-    ready_->push({id, step, capped(step->resources, executor_.limit())});
+    ready_->push({id, step, executor_.fit(step->resources, placement_of(*step))});
   }
   // After a restart, removing as we go could undo the same work for ever.
   if (options_.cleanup && first_pass_ && !resolver_->outdated()) {
@@ -132,7 +147,10 @@ void Scheduler::record_settled(TaskId id) {
   observer_.ended(row, {}, "");
 }
 
-void Scheduler::start(const Attempt& attempt) {
+void Scheduler::start(Attempt attempt) {
+  // A cluster may have shown a lower limit since the attempt was queued.
+  const Placement placement = placement_of(*attempt.step);
+  attempt.resources = executor_.fit(attempt.resources, placement);
   TaskRow& row = new_row(attempt.task, status::kRunning);
   row.attempt = attempt.number;
   row.reason = resolver_->reason(attempt.task);
@@ -146,7 +164,7 @@ void Scheduler::start(const Attempt& attempt) {
   if (survivor) row.reason = "adopted from an earlier run";
   running_.emplace(folder, Running{attempt, static_cast<std::size_t>(row.id - 1)});
   observer_.started(row);
-  const Submission submission{folder, row.step, attempt.resources, attempt.step->gpu,
+  const Submission submission{folder, placement, attempt.resources,
                               cache_.work().result_folder(row.key)};
   try {
     if (survivor) return executor_.adopt(submission);
@@ -161,7 +179,7 @@ void Scheduler::start(const Attempt& attempt) {
 }
 
 void Scheduler::finish(const Report& report) {
-  const auto [attempt, index] = running_.extract(report.folder).mapped();
+  const auto [attempt, index, waited_for] = running_.extract(report.folder).mapped();
   TaskRow& row = summary_.tasks[index];
   const fs::path home = cache_.work().result_folder(row.key);
   // Only a worker that has succeeded moves its folder.
@@ -200,8 +218,7 @@ void Scheduler::finish(const Report& report) {
 }
 
 void Scheduler::handle_failure(const Attempt& attempt, const TaskRow& row, const fs::path& folder) {
-  if (const auto next =
-          starting_ ? next_attempt(attempt, row.record, executor_.limit()) : std::nullopt) {
+  if (const auto next = starting_ ? next_attempt(attempt, row.record, executor_) : std::nullopt) {
     observer_.ended(row, folder, describe_retry(attempt, *next));
     return ready_->push(*next);
   }
@@ -230,7 +247,7 @@ void Scheduler::tick() {
   }
   for (const auto& [folder, running] : running_) {
     const TaskRow& row = summary_.tasks[running.row];
-    snapshot.running.push_back({row.name, folder, row.submitted});
+    snapshot.running.push_back({row.name, folder, row.submitted, running.waits_for});
   }
   observer_.update(snapshot);
 }

@@ -38,12 +38,14 @@ class Scheduler {
   struct Running {
     Attempt attempt;
     std::size_t row;
+    std::string waits_for{};
   };
 
   void run_pass();
   void resolve();
   void record_settled(TaskId id);
-  void start(const Attempt& attempt);
+  void start(Attempt attempt);
+  void receive(const Report& report);
   void finish(const Report& report);
   void handle_failure(const Attempt& attempt, const TaskRow& row, const fs::path& folder);
   void stop(bool running_too);

@@ -1,56 +1,47 @@
 #pragma once
 
-// Slurm's commands, and what their answers mean.
+#include "execute/slurm_limits.hpp"
 
-#include <map>
-#include <optional>
+namespace ccsflow {
 
-#include "execute/executor.hpp"
+/// A job's id is Slurm's own, followed by ";CLUSTER" where a cluster was named, as sbatch prints
+/// it.
+class SlurmSystem final : public BatchSystem {
+ public:
+  /// Refuses if Slurm's commands are not on PATH.
+  explicit SlurmSystem(BatchSettings settings);
 
-namespace ccsflow::slurm {
+  std::string name() const override { return "Slurm"; }
+  bool prepare(const Placement& placement) override { return limits_.load({settings_, placement}); }
+  Resources fit(const Resources& request, const Placement& placement) const override {
+    return limits_.fit(request, {settings_, placement}, placement);
+  }
+  std::size_t max_array_size(const Placement& placement) const override {
+    return limits_.max_array_size({settings_, placement});
+  }
+  std::string site(const Placement& placement) const override {
+    return slurm::Request(settings_, placement).clusters;
+  }
 
-struct Settings {
-  std::string partition{};
-  std::string account{};
-  std::string qos{};
-  std::string gres = "gpu:1";  ///< for steps that want a GPU
-  Strings sbatch_options{};
-  std::size_t queue_size = 100;
-  Millis poll_interval = 10'000;
-  /// How long a job's files may take to show on shared storage after it has ended.
-  Millis exit_read_timeout = 270'000;
+  BatchAnswer submit(const BatchJob& job) override;
+  std::optional<JobQueue> queue(const std::string& site) override;
+  std::map<std::string, JobStatus> history(const Strings& ids) override;
+  bool can_start(const Submission& task, const JobStatus& status) override;
+  bool cancel(const Strings& ids) override;
+
+ private:
+  struct Pending {
+    slurm::Objection objection;
+    bool has_choice = false;  ///< of partitions, so that the reason may hold for only one
+  };
+
+  Strings sbatch_command(const BatchJob& job, const slurm::Request& request) const;
+  BatchAnswer understand_refusal(const Captured& answer, const BatchJob& job,
+                                 const slurm::Request& request);
+
+  BatchSettings settings_;
+  slurm::Limits limits_;
+  std::map<std::string, Pending> pending_;  ///< by id, as last seen
 };
 
-struct JobStatus {
-  std::string id;
-  std::string state;
-
-  bool active() const;
-};
-
-/// This user's jobs, by name and array index (0 outside an array). Nothing if Slurm did not answer.
-using Queue = std::map<std::pair<std::string, std::size_t>, JobStatus>;
-std::optional<Queue> query_queue();
-/// The final states of jobs that have left the queue, by id, where accounting has them.
-StringMap query_accounting(const Strings& ids);
-
-/// The largest node and the longest time in the partition.
-std::optional<Resources> query_limits(const Settings& settings);
-
-struct Answer {
-  enum class Kind { kAccepted, kRejected, kUnclear };
-
-  Kind kind;
-  std::string text;  ///< the job's id, or why not
-};
-
-/// Submits one job, or an array, for tasks that have equal needs.
-Answer submit(const std::string& name, const std::vector<Submission>& tasks,
-              const Settings& settings);
-/// Returns false if Slurm did not answer.
-bool cancel(const Strings& ids);
-
-/// What a state says about a task that did not succeed; nothing if the task itself must tell.
-std::optional<Record> verdict(const std::string& state);
-
-}  // namespace ccsflow::slurm
+}  // namespace ccsflow

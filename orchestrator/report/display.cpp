@@ -87,6 +87,7 @@ void Display::update(const Snapshot& snapshot) {
     lines.push_back(fmt::format(
         "  {}: {}", task.name,
         describe_progress(progress, progress ? progress->elapsed : moment - task.submitted)));
+    if (!task.waits_for.empty()) lines.back() += ", waiting: " + task.waits_for;
   }
   const std::string text = printable(fmt::format("{}\n", fmt::join(lines, "\n")));
   erase_summary();

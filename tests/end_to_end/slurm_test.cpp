@@ -1,92 +1,16 @@
-#include <arpa/inet.h>
-#include <sys/socket.h>
+// Jobs, and how they end, on a real Slurm without accounting.
 
-#include "support/machine.hpp"
-#include "support/process.hpp"
-#include "tests/support/testing.hpp"
+#include "tests/support/cluster.hpp"
 
 namespace ccsflow::test {
 
-/// A real one-node cluster on loopback, started and stopped by each test.
-class Slurm : public Sandbox {
+class Slurm : public Cluster {
  protected:
   void SetUp() override {
-    prepend_path("/usr/sbin");
-    REQUIRE_COMMAND("command -v slurmctld slurmd munged sbatch && [ $EUID = 0 ]");
-    write("slurm.conf", fmt::format(R"(ClusterName=test
-SlurmctldHost=localhost(127.0.0.1)
-SlurmctldPort={1}
-SlurmdPort={2}
-CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
-AuthInfo=socket={0}/munge.socket
-SlurmUser=root
-StateSaveLocation={0}/state
-SlurmdSpoolDir={0}/spool
-SlurmctldPidFile={0}/slurmctld.pid
-SlurmdPidFile={0}/slurmd.pid
-ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
-MpiDefault=none
-MailProg=/bin/true
-MessageTimeout=3
-ReturnToService=2
-SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
-SlurmdParameters=config_overrides
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000
-PartitionName=main Nodes=localhost Default=YES MaxTime=1-00:00:00 State=UP
-)",
-                                    path().parent_path().string(), free_port(), free_port()));
-    set("SLURM_CONF", path("slurm.conf"));
-    ok("chmod 755 .; mkdir state spool; mungekey -k munge.key");
-    start(
-        "munged --foreground --force --key-file $PWD/munge.key --socket $PWD/munge.socket "
-        "--pid-file $PWD/munge.pid --seed-file $PWD/munge.seed");
-    ASSERT_TRUE(eventually([&] { return exists("munge.socket"); }));
-    controller_ = start("slurmctld -D");
-    start("slurmd -D -N localhost");
-    ASSERT_TRUE(eventually([&] { return sh("sinfo -h -o %T").output == "idle\n"; }))
-        << read("background.log");
-
-    // Each task notes that it started, and waits for the file `go`.
-    write("flow.toml", fmt::format(R"(
-      tables.t = {{ rows = [1, 2, 3], columns.n = "integer" }}
-      [steps.shard]
-      each = "t"
-      out.o = "o"
-      run = "echo {{t.n}} >> {0}/starts; until [ -e {0}/go ]; do sleep 0.1; done; echo {{t.n}} > {{out.o}}"
-      memory = "1 GB"
-      time = "10m"
-      [steps.all]
-      out.o = "o"
-      run = "cat {{steps.shard.o}} > {{out.o}}"
-      publish.o = "all")",
-                                   path().string()));
+    REQUIRE_COMMAND(kInstalled);
+    start_munge();
+    start_cluster("one");
   }
-
-  static int free_port() {
-    const Descriptor socket(::socket(AF_INET, SOCK_STREAM, 0));
-    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
-    socklen_t size = sizeof address;
-    EXPECT_EQ(::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), size), 0);
-    ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size);
-    return ntohs(address.sin_port);
-  }
-
-  bool started(std::size_t count) const {
-    return eventually([&] { return exists("starts") && table("starts").size() == count; });
-  }
-  /// Puts a script before one of Slurm's commands, which it can call as $real.
-  void intercept(const std::string& command, const std::string& script) {
-    write("bin/" + command, fmt::format("#!/bin/bash\nreal=/usr/bin/{} here={}\n{}\n", command,
-                                        path().string(), script));
-    prepend_path(path("bin"));
-  }
-
-  const std::string options_ = " -profile slurm --pollInterval 300ms --exitReadTimeout 20s";
-  const std::string run_ = "ccsflow run flow.toml" + options_;
-  pid_t controller_ = 0;
 };
 
 TEST_F(Slurm, TheDemoGivesTheSameResultsThroughACancelledJobAndAKilledScheduler) {
@@ -108,9 +32,11 @@ TEST_F(Slurm, TheDemoGivesTheSameResultsThroughACancelledJobAndAKilledScheduler)
 }
 
 TEST_F(Slurm, ShardsAreOneArrayAndACancelledJobIsRetriedUnchanged) {
-  const pid_t scheduler = start(run_ + " --account lab --qos fast --clusterOptions=--comment=mine");
+  const pid_t scheduler =
+      start(run_ + " --account lab --qos fast --clusterOptions=\"--comment='it is mine'\"");
   ASSERT_TRUE(started(3));
-  EXPECT_EQ(ok("squeue -h -r -o '%F %m %l %a %k' | uniq -c | xargs"), "3 1 1G 10:00 lab mine\n");
+  EXPECT_EQ(ok("squeue -h -r -o '%F %m %l %a %k' | uniq -c | xargs"),
+            "3 1 1G 10:00 lab it is mine\n");
   ok("scancel 1_1");
   ASSERT_TRUE(started(4));
   write("go", "");
@@ -155,19 +81,60 @@ TEST_F(Slurm, AnAbsentControllerAndALostAnswerAreWaitedOut) {
   EXPECT_EQ(ok("sort starts"), "1\n2\n3\n");
 }
 
-// This node has no control groups, and Slurm's least time limit is a minute, so the test cancels
-// the jobs and has squeue name another cause.
-TEST_F(Slurm, TheCauseOfAnEndDecidesWhatIsRaised) {
-  intercept(
-      "squeue",
-      R"($real "$@" | sed 's/^1_0|CANCELLED/1_0|OUT_OF_MEMORY/; s/^1_1|CANCELLED/1_1|TIMEOUT/; s/^1_2|CANCELLED/1_2|NODE_FAIL/')");
+// Slurm tells of a lack of memory only with control groups, which a test must not set up on its
+// machine. So the job is cancelled, and squeue is made to name that cause.
+TEST_F(Slurm, RunningOutOfMemoryRaisesIt) {
+  intercept("squeue", R"($real "$@" | sed 's/^1_0|CANCELLED/1_0|OUT_OF_MEMORY/')");
   const pid_t scheduler = start(run_);
   ASSERT_TRUE(started(3));
-  ok("scancel 1");
-  ASSERT_TRUE(started(6));
-  EXPECT_EQ(ok("squeue -h -r -t R -o '%m %l' | sort"), "1G 10:00\n1G 20:00\n2G 10:00\n");
+  ok("scancel 1_0");
+  ASSERT_TRUE(started(4));
+  EXPECT_EQ(ok("squeue -h -r -t R -o '%m %l' | sort"), "1G 10:00\n1G 10:00\n2G 10:00\n");
   write("go", "");
   EXPECT_EQ(wait_for_process(scheduler), 0);
+}
+
+TEST_F(Slurm, AJobOnAFailedNodeIsRetriedUnchanged) {
+  const pid_t scheduler = start(run_);
+  ASSERT_TRUE(started(3));
+  ok("scontrol update nodename=localhost state=down reason=test");
+  ok("scontrol update nodename=localhost state=resume || true");  // it may be back already
+  ASSERT_TRUE(started(6));
+  EXPECT_EQ(ok("squeue -h -r -t R -o '%m %l' | uniq"), "1G 10:00\n");
+  write("go", "");
+  EXPECT_EQ(wait_for_process(scheduler), 0);
+  EXPECT_THAT(read("background.log"), HasSubstr("Slurm reports NODE_FAIL; trying again\n"));
+}
+
+TEST_F(Slurm, LimitsAreThoseOfThePartitionThatTheJobGoesTo) {
+  const std::string day = "time = '24h'";
+  // The hidden partition shows to root anyway, so the limits are also read as another user.
+  ok("cp -r $(dirname $(command -v ccsflow))/../{bin,share} . -L; chmod -R a+rX .; setpriv "
+     "--reuid=nobody "
+     "--regid=nogroup --clear-groups bin/ccsflow plan flow.toml -profile slurm --partition long");
+  EXPECT_THAT(
+      granted({{"default", day, ""},
+               {"variable", day, "", "SBATCH_PARTITION=long"},
+               {"option", day, "--partition main --clusterOptions='-p long'"},
+               {"list", day, "--partition main,long"},
+               {"step", day + "\npartition = 'long'\nclusterOptions = '--comment \"its own\"'",
+                "--clusterOptions='--partition=main --comment=all'"}},
+              "%P %l %k"),
+      ElementsAre("main 30:00 (null)", "long 1-00:00:00 (null)", "long 1-00:00:00 (null)",
+                  "long 1-00:00:00 (null)", "long 1-00:00:00 its own"));
+  EXPECT_THAT(read("default.log"),
+              HasSubstr("s gets 30m in place of 1d, which is more than Slurm allows"));
+}
+
+TEST_F(Slurm, MemoryIsAskedForAsTheSiteWants) {
+  const std::string per_cpu = "--clusterOptions=--mem-per-cpu=500";
+  EXPECT_THAT(granted({{"reserved", "memory = '1 TB'", ""},
+                       {"little", "memory = '100 MB'", per_cpu},
+                       {"more", "memory = '2 GB'\ncpus = 2", per_cpu},
+                       {"many", "cpus = 8", "--clusterOptions='--mem-per-cpu 3G'"},
+                       {"step", "clusterOptions = '--mem=300'", per_cpu}},
+                      "%C %m"),
+              ElementsAre("1 7000M", "1 500M", "2 1G", "2 3G", "1 300M"));
 }
 
 TEST_F(Slurm, AResultThatShowsLateIsWaitedFor) {

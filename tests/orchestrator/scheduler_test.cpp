@@ -15,7 +15,9 @@ class FakeExecutor final : public Executor {
  public:
   explicit FakeExecutor(Resources budget, unsigned seed = 1) : budget_(budget), random_(seed) {}
 
-  Resources limit() const override { return budget_; }
+  Resources fit(const Resources& request, const Placement& /*placement*/) override {
+    return capped(request, budget_);
+  }
   bool has_room(const Resources& wanted) const override {
     Resources total = wanted;
     for (const Submission& task : running_) {

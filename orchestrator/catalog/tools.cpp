@@ -22,7 +22,9 @@ std::string probe_version(const Toml& manifest, Strings command) {
   const Toml& pattern = manifest.at("version_pattern");
   std::smatch match;
   try {
-    std::regex_search(answer.output, match, std::regex(pattern.text()));
+    // A container's runtime may print lines of its own before the tool's, and after them.
+    std::regex_search(answer.output, match,
+                      std::regex(pattern.text(), std::regex::ECMAScript | std::regex::multiline));
   } catch (const std::regex_error& error) {
     pattern.place.refuse("version_pattern: {}", error.what());
   }
@@ -46,7 +48,7 @@ Toml Tools::manifest_of(const std::string& name) const {
   manifest.name = name;
   if (const Toml* own = find_named(settings_.overrides, name)) {
     own->allow_only({"program", "version_arguments", "version_pattern", "oldest_version", "install",
-                     "conda", "image"});
+                     "conda", "image", "url"});
     manifest.children.insert(manifest.children.begin(), own->children.begin(), own->children.end());
   }
   return manifest;
@@ -78,6 +80,7 @@ Tool Tools::locate(const Toml& manifest) const {
     if (!path) refuse("{} is not on PATH. {}", program, manifest.text_or("install", ""));
     tool = {{*path}, versioned ? "" : hash_file(*path).digest};
   }
+  tool.url = manifest.text_or("url", "");
   if (versioned) tool.identity = probe_version(manifest, tool.command);
   return tool;
 }

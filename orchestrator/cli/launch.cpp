@@ -3,9 +3,28 @@
 #include "execute/ready_queue.hpp"
 #include "execute/slurm.hpp"
 #include "support/layout.hpp"
+#include "workflow/document.hpp"
 #include "workflow/parser.hpp"
 
 namespace ccsflow {
+namespace {
+
+void add_source(const fs::path& file, std::map<fs::path, std::string>& sources) {
+  if (!sources.try_emplace(file, try_read_file(file).value_or("")).second) return;
+  // A file that only includes others leaves no trace in the document.
+  for (const std::string& name : read_toml(file).texts("include")) {
+    add_source(locate_workflow(name, file.parent_path()), sources);
+  }
+}
+
+/// Adds each file that has given the document something.
+void add_sources(const Toml& node, std::map<fs::path, std::string>& sources) {
+  if (!node.place.file.empty() && !sources.contains(node.place.file))
+    add_source(node.place.file, sources);
+  for (const Toml& child : node.children) add_sources(child, sources);
+}
+
+}  // namespace
 
 Launchpad::Launchpad(const Request& request)
     : catalog{.plugins = {}, .tools = Tools(request.tools), .assets = {}},
@@ -17,6 +36,9 @@ Launchpad::Launchpad(const Request& request)
     }
     forced_steps.insert(step);
   }
+  add_source(request.workflow_file, contents.sources);
+  add_sources(request.document, contents.sources);
+  contents.sources.erase(layout::data() / "profiles.toml");
   if (request.executor == "slurm") cluster = std::make_unique<SlurmSystem>(request.batch);
   rehearse(request);
   prepare_cluster();  // refuses an unknown partition; a plan can do without an answer
@@ -69,9 +91,14 @@ void Launchpad::rehearse(const Request& request) {
         const bool first_use = stages.insert(step.stage->full_name()).second;
         if (first_use && !step.stage->methods.empty()) methods.push_back(step.stage->methods);
         contents.software["plugin " + step.stage->plugin->name] = step.stage->plugin->digest;
+        contents.urls["plugin " + step.stage->plugin->name] = step.stage->plugin->library();
       }
       for (const std::string& tool : step.tools) {
-        problems.attempt([&] { contents.software[tool] = catalog.tools.find(tool).identity; });
+        problems.attempt([&] {
+          const Tool& found = catalog.tools.find(tool);
+          contents.software[tool] = found.identity;
+          contents.urls[tool] = found.url.empty() ? found.command[0] : found.url;
+        });
         versions.insert(tool + "\t" + contents.software[tool]);
       }
       break;

@@ -1,6 +1,7 @@
 #include "report/crate.hpp"
 
 #include "support/json.hpp"
+#include "support/layout.hpp"
 
 namespace ccsflow {
 namespace {
@@ -21,6 +22,15 @@ std::string encoded(const std::string& path) {
 std::string iso_time(Millis moment) {
   std::string text = format_time(moment, "%Y-%m-%dT%H:%M:%S%z");
   return text.insert(text.size() - 2, ":");
+}
+
+/// Files beside or under the workflow's own keep their paths, so that its includes still find them.
+fs::path name_in_crate(const fs::path& source, const fs::path& main) {
+  if (is_within(source, main.parent_path())) return source.lexically_relative(main.parent_path());
+  if (is_within(source, layout::data()))
+    return "included" / source.lexically_relative(layout::data());
+  return fs::path("included") / digest_of(source.parent_path().native()).substr(0, 8) /
+         source.filename();
 }
 
 class Crate {
@@ -99,18 +109,35 @@ void write_crate(const fs::path& folder, const Workflow& workflow, const RunRow&
     made.push_back(parts.back());
   }
 
+  // The profile requires a url. What has no home page is pointed to where it is installed or named.
+  const std::string installation = "file://" + encoded(layout::prefix());
   Json software = Json::array();
   for (const auto& [name, version] : contents.software) {
+    const std::string& url = contents.urls.at(name);
     software.push_back(crate.add("#" + encoded(name), "SoftwareApplication",
-                                 {{"name", name}, {"version", version}}));
+                                 {{"name", name},
+                                  {"version", version},
+                                  {"url", url.starts_with('/') ? "file://" + encoded(url) : url}}));
   }
   const Json language =
-      crate.add("#ccsflow", "ComputerLanguage", {{"name", "ccsflow"}, {"version", run.version}});
+      crate.add("#ccsflow", "ComputerLanguage",
+                {{"name", "ccsflow"}, {"version", run.version}, {"url", installation}});
+  Json included = Json::array();
+  for (const auto& [source, text] : contents.sources) {
+    const fs::path name = name_in_crate(source, contents.workflow_file);
+    fs::create_directories((folder / name).parent_path());
+    replace_file(folder / name, text);
+    if (source == contents.workflow_file) continue;
+    included.push_back(crate.add(encoded(name), {"File", "SoftwareSourceCode"},
+                                 {{"name", name.string()}, {"programmingLanguage", language}}));
+    parts.push_back(included.back());
+  }
   const Json main = crate.add(encoded(contents.workflow_file.filename()),
                               {"File", "SoftwareSourceCode", "ComputationalWorkflow"},
                               {{"name", workflow.name},
                                {"programmingLanguage", language},
                                {"input", formals},
+                               {"hasPart", included},
                                {"softwareRequirements", software}});
   parts.push_back(main);
   const bool succeeded = run.status == status::kCompleted;
@@ -143,9 +170,6 @@ void write_crate(const fs::path& folder, const Workflow& workflow, const RunRow&
              {"mentions", action},
              {"hasPart", parts}});
 
-  fs::create_directories(folder);
-  replace_file(folder / contents.workflow_file.filename(),
-               try_read_file(contents.workflow_file).value_or(""));
   replace_file(folder / "ro-crate-metadata.json", crate.text());
 }
 

@@ -49,6 +49,21 @@ TEST_F(Changes, NothingOfAWrongBamOrGroupStaysUnmarked) {
   ok("find changed out -type d -empty -delete; diff -r changed/test out/test");
 }
 
+TEST_F(Changes, AnotherDatasetAndAWorkflowsAdditionsAreLeftAlone) {
+  write_sheet({{"G\tS1", "child"}});
+  write("more.toml", R"(
+    include = "ccsmethphase"
+    [steps.more]
+    each = ["sheet.Group_ID", "sheet.Sample_ID"]
+    out.o = "o"
+    run = "wc -l < {steps.count.all} > {out.o}"
+    publish.o = "{params.dsname}/{let.name}.lines")");
+  ok("ccsflow run more.toml" + run_.substr(run_.find(" --input")));
+  ok(run_ + "--dsname other; " + run_ + "--dmr_fdr 0.1");
+  EXPECT_EQ(ok("find out -name '*.outdated*' -o -name '*.lines' -o -name report.html | sort"),
+            "out/other/report.html\nout/test/G.S1.lines\nout/test/report.html\n");
+}
+
 TEST_F(Changes, AFailedSampleDoesNotWithholdTheReportOfTheOthers) {
   write_sheet({{"G\tS1", "child"}, {"G\tS2", "father"}});
   ok("ccsflow stage simulate.sample --length 50000 --coverage 150 --read_length 1000 --signal "

@@ -60,6 +60,33 @@ TEST_F(Environment, AnImageIsPulledOnce) {
   EXPECT_EQ(read("pulls") + read("flow_results/o"), "docker://image\nQUIET\n");
 }
 
+TEST_F(Environment, AnOldSingularityThatTalksAroundItsToolsWorks) {
+  write("bin/singularity", R"sh(#!/bin/bash
+    if [[ $1 == pull ]]; then touch "$2"; exit; fi
+    while [[ $1 != *.sif ]]; do
+      [[ $1 != --mount ]] || { echo "unknown flag: --mount" >&2; exit 1; }
+      [[ $1 != --bind ]] || bound+=" $2"
+      shift
+    done
+    echo "WARNING: underlay of /etc/localtime required more than 50 bind mounts" >&2
+    if [[ $3 == --version ]]; then echo 2.80; else echo "$bound"; fi
+    echo "INFO: Cleaning up image..." >&2)sh");
+  prepend_path(path("bin"));
+  write("data/in.txt", "");
+  write("flow.toml", R"(
+    [steps.s]
+    tools = ["whatshap", "minimap2"]
+    in.text = "data/in.txt"
+    out.o = "o"
+    run = "whatshap {in.text} > {out.o}"
+    publish.o = "o"
+    [tools.minimap2]
+    image = "image")");
+  ok("ccsflow run flow.toml -profile singularity");
+  EXPECT_THAT(read("flow_results/o"), HasSubstr(" " + path("data").string() + " "));
+  EXPECT_THAT(ok("ccsflow lineage flow_results/o"), HasSubstr("whatshap = 2.80\n"));
+}
+
 TEST_F(Environment, ACondaEnvironmentIsMadeOnce) {
   use_stand_ins();
   set("CONDA_PACKAGES", path());

@@ -84,6 +84,28 @@ TEST_F(Explain, TheCrateDescribesTheRun) {
   ok("cmp flow.toml flow_results/pipeline_info/ro_crate_*/flow.toml");
 }
 
+TEST_F(Explain, TheCrateHasEveryWorkflowFileAndAUrlForEachProgram) {
+  write("own/main.toml", "include = 'parts/only_includes.toml'");
+  write("own/parts/only_includes.toml", "include = '../../flow.toml'");
+  write("site.toml", "tools.shout.url = 'https://example.org/shout'");
+  ok("ccsflow run own/main.toml -c site.toml; mv main_results/pipeline_info/ro_crate_* crate");
+  Strings sources;
+  Strings urls;
+  const Json crate = Json::parse(read("crate/ro-crate-metadata.json"));
+  for (const Json& entity : crate["@graph"]) {
+    const Json& type = entity["@type"];
+    if (type.is_array() && type[1] == "SoftwareSourceCode") {
+      sources.push_back(read("crate/" + entity["@id"].get<std::string>()));
+    }
+    if (type == "SoftwareApplication" || type == "ComputerLanguage") urls.push_back(entity["url"]);
+  }
+  EXPECT_THAT(sources,
+              UnorderedElementsAre(read("own/main.toml"), read("flow.toml"), read("site.toml"),
+                                   read("own/parts/only_includes.toml")));
+  EXPECT_TRUE(exists("crate/parts/only_includes.toml"));
+  EXPECT_THAT(urls, ElementsAre("https://example.org/shout", ::testing::StartsWith("file:///")));
+}
+
 TEST_F(Explain, PagesOpenInABrowserAndKeepTextAsText) {
   REQUIRE_COMMAND("command -v chromium");
   write("sheet.tsv", "id\tfile\n<img src=x onerror=\"document.body.remove()\">\tb.txt\n");

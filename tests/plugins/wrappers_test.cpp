@@ -25,6 +25,12 @@ TEST_F(Wrapper, Pbmm2sSilentFailuresAreCaught) {
   EXPECT_FALSE(exists("aligned.bam"));
 }
 
+TEST_F(Wrapper, Pbmm2AlignsReadsOfAnInstrumentThatItDoesNotKnow) {
+  ok(R"(samtools view -h $DATA/hifi/snurf/reads.bam | sed -E '/^@RG/ { s/\tPM:[^\t]*//; s/$/\tPM:VEGA/ }' | samtools view -b -o vega.bam
+        ccsflow stage pbmm2.align --reads vega.bam --reference $DATA/hifi/snurf/ref.fa)");
+  EXPECT_THAT(ok("samtools view -H aligned.bam"), HasSubstr("PM:VEGA"));
+}
+
 TEST_F(Wrapper, Clair3sSilentFailuresAreCaught) {
   const std::string call = "ccsflow stage clair3.call" + snurf_;
   EXPECT_THAT(fails(1, "CLAIR3_FAULT=nothing " + call),

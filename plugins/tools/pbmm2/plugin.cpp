@@ -21,15 +21,18 @@ void build_index(const Context& context) {
   run(context, "index", {staged_reference(context, reference), context.output("index")});
 }
 
-/// pbmm2 aborts unless each read group says what kind of reads it has.
+/// pbmm2 aborts unless each read group says what kind of reads it has, and its library throws on an
+/// instrument or a codec that is newer than it is. So it is told no more than it needs. The result
+/// gets the reads' own groups back.
 Header pacbio_header(const SampleReads& reads) {
   std::string text = "@HD\tVN:1.6\tSO:unknown\tpb:5.0.0\n";
   for (const std::string& line : header_lines(parse_header(reads.header_text()), "@RG")) {
-    const bool described = header_field(line, "DS").find("READTYPE=") != std::string::npos;
-    text += (described ? line
-                       : with_header_field(with_header_field(line, "PL", "PACBIO"), "DS",
-                                           "READTYPE=CCS")) +
-            "\n";
+    text += "@RG\tID:" + header_field(line, "ID") + "\tPL:PACBIO\tDS:READTYPE=CCS";
+    for (const std::string tag : {"PU", "SM"}) {
+      const std::string value = header_field(line, tag);
+      if (!value.empty()) text += "\t" + tag + ":" + value;
+    }
+    text += "\n";
   }
   return parse_header(text);
 }

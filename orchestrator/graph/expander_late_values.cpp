@@ -40,6 +40,12 @@ Strings Expander::notes_for(const Task& task, const Results& results) const {
         notes.add(subject_of(member.producer), check->second.notes);
       } else if (const Record* record = results(member.producer)) {
         notes.add(subject_of(member.producer), record->notes);
+      } else if (const Step& step = *graph_.task(member.producer).step;
+                 step.on_error == FailurePolicy::kIgnore) {
+        notes.add(
+            subject_of(member.producer),
+            {fmt::format("A task of the step {} did not finish, and the results are without it.",
+                         step.name)});
       }
     }
     for (std::string& line : notes.lines()) {

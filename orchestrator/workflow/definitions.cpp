@@ -8,7 +8,7 @@ namespace ccsflow {
 namespace {
 
 /// A few names that each use the next twice would otherwise fill the memory.
-constexpr std::size_t kMaxReplacements = 20'000;
+constexpr std::size_t kMaxReplacements = 100'000;
 constexpr std::size_t kMaxEntries = 100;
 constexpr std::size_t kMaxDepth = 32;
 
@@ -155,7 +155,7 @@ std::vector<Binding> Definitions::follow(const Toml& definition, Trail trail) co
     definition.place.refuse("'{}' is defined by way of itself", definition.name);
   }
   if (++replacements_ > kMaxReplacements || trail.size() > kMaxDepth) {
-    definition.place.refuse("named values are used over {} times, or nest over {} deep",
+    definition.place.refuse("named values grow to over {} pieces, or nest over {} deep",
                             kMaxReplacements, kMaxDepth);
   }
   trail.push_back(&definition);
@@ -205,6 +205,7 @@ void Definitions::replace(Condition& condition, const Trail& trail) const {
   for (Condition& operand : condition.operands) replace(operand, trail);
   if (!condition.name || !defines(*condition.name, condition.place)) return;
   condition = as_operand(follow(*find(*condition.name, condition.place), trail), condition);
+  condition.walk([&](const Condition&) { ++replacements_; });
 }
 
 Condition Definitions::condition(const Toml& table, const char* key, const Trail& trail) const {

@@ -30,7 +30,9 @@ std::vector<fs::path> files_in_folder(const fs::path& folder, std::vector<std::s
   for (const fs::path& entry : std::set<fs::path>(fs::directory_iterator(folder), {})) {
     if (fs::is_directory(entry)) {
       const auto holds_reads = [](const fs::path& inner) { return !kind_of(inner).empty(); };
-      if (std::ranges::any_of(fs::recursive_directory_iterator(entry), holds_reads)) {
+      if (std::ranges::any_of(fs::recursive_directory_iterator(
+                                  entry, fs::directory_options::skip_permission_denied),
+                              holds_reads)) {
         unread.push_back(entry.filename());
       }
     } else if (const std::string kind = kind_of(entry); !kind.empty()) {

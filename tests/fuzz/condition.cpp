@@ -4,7 +4,7 @@
 namespace ccsflow::fuzz {
 
 std::vector<std::string> seeds() {
-  return {"params.a && !(checks.b.c == 'x' || {sheet.d} != \"y\")", "true || a.b == -1.5"};
+  return {"params.a && !(checks.b.c == 'x' || {sheet.d} != \"y\")", "true || any(a.b == -1.5)"};
 }
 
 void parse(std::string_view bytes) {

@@ -100,6 +100,14 @@ TEST_F(Gather, AfterHoldsBackOnlyTheTasksThatAgreeAndIsNotInTheKey) {
   EXPECT_THAT(ran(), UnorderedElementsAre("sample (A)", "sample (B)", "sample (C)", "row (A)"));
 }
 
+TEST_F(Gather, AnIgnoredFailureIsAmongTheNotes) {
+  gather("", "{run.notes}");
+  EXPECT_EQ(gathered("--fail B"),
+            "B: A task of the step sample did not finish, and the results are without it.,");
+  EXPECT_THAT(ok("ccsflow plan flow.toml --fail C"), HasSubstr("wait    all: on sample (A)"));
+  EXPECT_EQ(gathered(), ",");
+}
+
 TEST(StepNotes, AreSaidOnceAndNameTheirTasksOnlyWhereSomeLackThem) {
   StepNotes notes;
   for (const std::string file : {"a", "b", "c", "d", "e"}) {

@@ -132,7 +132,7 @@ TEST_F(Language, MistakesAreRefusedWithTheirLine) {
       {"let.v = '{params.lod}'\nsteps.s.run = ': {let.v}'",
        "flow.toml:2: unknown name 'params.lod'"},
       {"let = { a = '{let.b}', b = '{let.a}' }\nsteps.s.run = ': {let.a}'", "by way of itself"},
-      {doubling, "used over 20000 times"},
+      {doubling, "grow to over 100000 pieces"},
       {"steps.s = { run = 'true', each = 'smple' }", "did you mean 'sample'?"},
       {"steps.s = { run = 'true', after = 'frist' }", "after: there is no step 'frist'"},
       {"steps.s = { run = 'true', when = 'let.name' }", "a condition cannot read let.name"},

@@ -33,8 +33,9 @@ void StepNotes::add(const std::string& subject, const Strings& notes) {
     std::string text = without_subject(note, subject);
     const auto [entry, fresh] = positions_.try_emplace(text, notes_.size());
     if (fresh) notes_.push_back({std::move(text), {}});
-    if (said_.emplace(subject, entry->second).second)
+    if (said_.emplace(subject, entry->second).second) {
       notes_[entry->second].subjects.push_back(subject);
+    }
   }
 }
 

@@ -193,8 +193,9 @@ void assign_dimensions(Workflow& workflow) {
 void check_workflow(Workflow& workflow, const Definitions& definitions) {
   Problems problems;
   for (Table& table : workflow.tables) problems.attempt([&] { link_table(workflow, table); });
-  for (Step& step : workflow.steps)
+  for (Step& step : workflow.steps) {
     problems.attempt([&] { link_step(workflow, definitions, step); });
+  }
   problems.raise();
   order_steps(workflow);
   link_notes(workflow);

@@ -47,8 +47,9 @@ void split(const Context& context) {
     const std::int64_t offset = batches > 1 ? reader.offset() : 0;
     if (!reader.next(*read)) break;
     const std::int64_t begun = std::ssize(starts);
-    if (begun < batches && offset >> kBlockShift >= size / batches * begun)
+    if (begun < batches && offset >> kBlockShift >= size / batches * begun) {
       starts.push_back(offset);
+    }
     census.add(*read);
     context.progress(reader.fraction_read(), ++count, "reads");
   }

@@ -49,9 +49,9 @@ class Routes : public Sandbox {
     for (const Json& task :
          Json::parse(ok(command + " --json 2> notes || { cat notes; false; }"))) {
       const std::string name = task["task"];
-      if (name == task["step"] || name.find(sample + ",") != name.npos ||
-          name.ends_with(sample + ")")) {
-        planned.insert(task["step"].get<std::string>());
+      const std::string step = task["step"];
+      if (name == step || name.find(sample + ",") != name.npos || name.ends_with(sample + ")")) {
+        planned.insert(step);
       }
     }
     Strings found;

@@ -123,12 +123,14 @@ Strings ResultsFolder::place(const fs::path& source, const std::string& name, Pu
   const std::string digest = file.content.digest;
   Manifest::Entries& entries = manifest_.entries();
   std::unique_lock lock(mutex_);
-  const bool listed = entries.contains(name);
-  const auto present = work_.stamps().refresh(target, listed ? entries[name].content : FileState{});
+  const FileState listed = entries.contains(name) ? entries[name].content : FileState{};
+  lock.unlock();  // this may have to read all of the file
+  const auto present = work_.stamps().refresh(target, listed);
+  lock.lock();
   const bool right = present && present->digest == digest;
   if (right && !by_link) {
     file.content = *present;
-    if (!listed || entries[name].content.digest != digest) manifest_.add({{name, file}});
+    if (listed.digest != digest) manifest_.add({{name, file}});
     entries[name] = file;
     return {};
   }

@@ -31,9 +31,11 @@ TEST_F(Changes, NoLateChangeAlignsAgainAfterCleanup) {
   write_sheet({{"G\tS1", "child"}, {"G\tS2", "father"}});
   ok(run_ + "--cleanup");
   EXPECT_THAT(ran(), Not(::testing::Contains(HasSubstr("S1"))));
+  write("family.ped", "F\tS1\tS2\t0\t0\t0\n");
   for (const char* change :
-       {"--dmr_fdr 0.1", "--dsname other", "--dmr_mdiff_cf 0.3",
-        "--imprinted_regions child/truth.imprinted.tsv", "--cf_bonus_options='--prob_cf 0.2'"}) {
+       {"--dmr_fdr 0.1", "--dsname other", "--pedigree family.ped", "--run_dss false",
+        "--dmr_mdiff_cf 0.3", "--imprinted_regions child/truth.imprinted.tsv",
+        "--cf_bonus_options='--prob_cf 0.2'"}) {
     ok(run_ + "--cleanup " + change);
     EXPECT_THAT(ran(), Not(::testing::Contains(HasSubstr("align")))) << change;
   }

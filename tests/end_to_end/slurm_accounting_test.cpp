@@ -85,12 +85,23 @@ TEST_F(SlurmAccounting, JobsOnAnotherClusterAreFollowedAdoptedAndCancelled) {
   ::kill(scheduler, SIGKILL);
   wait_for_process(scheduler);
   scheduler = start(run);
-  ASSERT_TRUE(eventually([&] { return sh("ccsflow log 2 --json | grep '1_2;far'").status == 0; }));
+  ASSERT_TRUE(eventually([&] {
+    return sh("ccsflow log last --json > tasks; grep adopted tasks && grep '1_2;far' tasks")
+               .status == 0;
+  })) << read("background.log");
   EXPECT_EQ(queued(), 3);
   ::kill(scheduler, SIGINT);
   EXPECT_EQ(wait_for_process(scheduler), 1);
   EXPECT_TRUE(eventually([&] { return queued() == 0; }));
   EXPECT_EQ(table("starts").size(), 3);
+
+  EXPECT_THAT(granted({{"either", "", "--clusterOptions='-M far,near'"},
+                       {"any", "clusterOptions = '--clusters all'", ""},
+                       {"variable", "", "", "SLURM_CLUSTERS=far"},
+                       {"absent", "", "--clusterOptions=--clusters=absent"}},
+                      "%T"),
+              ElementsAre("RUNNING", "RUNNING", "RUNNING", "failed"));
+  EXPECT_THAT(read("absent.log"), HasSubstr("Slurm has no cluster absent"));
 }
 
 // Slurm looks at time limits twice a minute, so two runs wait for that side by side. One is

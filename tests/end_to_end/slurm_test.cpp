@@ -16,7 +16,9 @@ class Slurm : public Cluster {
 TEST_F(Slurm, TheDemoGivesTheSameResultsThroughACancelledJobAndAKilledScheduler) {
   ok("ccsflow demo --outdir local -w work");
   ok("ccsflow clean -f --keep 1");  // keeps the simulated inputs
-  const std::string demo = "ccsflow demo --outdir cluster -w work --batch_megabytes 20" + options_;
+  const std::string demo =
+      "ccsflow demo --outdir cluster -w work --batch_megabytes 20 --max_cpus 2 --max_memory 1G" +
+      options_;
   const auto running = [&](const std::string& step) {
     return eventually([&] {
       return sh("squeue -h -t R -o '%i %j' | grep ccsflow-" + step + " > running").status == 0;

@@ -137,10 +137,11 @@ void Cluster::intercept(const std::string& command, const std::string& script) {
 Strings Cluster::granted(const std::vector<Trial>& trials, const std::string& format) {
   std::string script;
   for (const Trial& trial : trials) {
-    write(trial.name + ".toml",
-          fmt::format("[steps.s]\nout.o = 'o'\npublish.o = 'o'\n"
-                      "run = 'squeue -h -a -j $SLURM_JOB_ID -o \"{}\" > {{out.o}}'\n{}\n",
-                      format, trial.step_keys));
+    write(
+        trial.name + ".toml",
+        fmt::format("[steps.s]\nout.o = 'o'\npublish.o = 'o'\n"
+                    "run = 'squeue -h -a -j $SLURM_JOB_ID -o \"{}\" | tail -n 1 > {{out.o}}'\n{}\n",
+                    format, trial.step_keys));
     script += fmt::format("{1} ccsflow run {0}.toml -w {0}/work --outdir {0}{2} {3} &> {0}.log &\n",
                           trial.name, trial.variables, options_, trial.options);
   }

@@ -26,7 +26,7 @@ function(torch_module name)
   ccsflow_place(${name}_torch lib/ccsflow/plugins/${name}.d)
 endfunction()
 
-foreach(folder ccsmeth dmr evaluate imprinting inspect minimap2 nanopore nanopore_lab phase pileup reads simulate snv
+foreach(folder ccsmeth dmr evaluate genotypes imprinting inspect minimap2 nanopore nanopore_lab phase pileup reads simulate snv
                tools/clair3 tools/dss tools/pbccs tools/pbmm2 tools/whatshap)
   shipped_plugin(${folder})
 endforeach()

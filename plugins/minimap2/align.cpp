@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "lib/base/text_file.hpp"
-#include "lib/genome/reference.hpp"
+#include "lib/genome/alt_contigs.hpp"
 #include "lib/hts/bam_sorter.hpp"
 #include "lib/stage/sample_reads.hpp"
 #include "minimap2/paf.hpp"
@@ -160,8 +160,10 @@ class Collector {
 }  // namespace
 
 void build_index(const Context& context) {
+  const Reference reference(context.input("reference"), context.scratch());
   std::vector<std::string> arguments = common_arguments(context);
-  arguments.insert(arguments.end(), {"-d", context.output("index"), context.input("reference")});
+  arguments.insert(arguments.end(),
+                   {"-d", context.output("index"), alignment_target(context, reference)});
   context.run_tool("minimap2", arguments);
 }
 
@@ -171,10 +173,11 @@ void align(const Context& context) {
   const Header header =
       aligned_header(reference, reads, "minimap2.align", "minimap2 -x " + context.text("preset"));
 
+  const auto index = context.optional_input("index");
   std::vector<std::string> arguments = common_arguments(context);
   arguments.insert(arguments.end(),
                    {"-c", "--eqx", "--secondary=no", "--paf-no-hit", "-y", "-K", "50M",
-                    context.optional_input("index").value_or(reference.indexed_path()), "-"});
+                    index ? *index : alignment_target(context, reference), "-"});
   auto [its_input, questions] = make_pipe();
   auto [answers, its_output] = make_pipe();
   const auto tool = context.start_tool("minimap2", arguments, ::fileno(its_input.get()),

@@ -4,7 +4,8 @@
 #include <unordered_map>
 
 #include "lib/genome/reference.hpp"
-#include "phase/fragment.hpp"
+#include "lib/phasing/fragment.hpp"
+#include "lib/phasing/tag_counts.hpp"
 #include "phase/stages.hpp"
 
 namespace ccsflow::phase {
@@ -23,6 +24,7 @@ class Tagger {
         sites_(read_het_sites(context.input("vcf"))) {
     for (auto& [contig, sites] : sites_) {
       std::erase_if(sites, [](const HetSite& site) { return !site.phase_set; });
+      has_phased_sites_ = has_phased_sites_ || !sites.empty();
     }
   }
 
@@ -48,17 +50,20 @@ class Tagger {
                   context_.threads());
     std::uint64_t records = 0;
     std::uint64_t tagged = 0;
+    TagCounts counts;
     while (Record record = reads.next()) {
       remove_tags(*record, {"HP", "PS", "PC"});
       const AlignedRead read(std::move(record));
       ++records;
       if (is_well_placed(read.record()) && tag(reads, read)) ++tagged;
+      counts.add(read.record());
       out.write(read.record());
       reads.report_progress(context_);
     }
     out.close();
     context_.metric("records", records);
     context_.metric("tagged records", tagged);
+    counts.note_if_few(context_, has_phased_sites_);
   }
 
  private:
@@ -101,8 +106,8 @@ class Tagger {
     }
     const auto best = std::ranges::max_element(
         scores, {}, [](const auto& entry) { return std::abs(entry.second); });
-    constexpr double kLeastOdds = 2;
-    if (best == scores.end() || std::abs(best->second) < kLeastOdds) return false;
+    constexpr double kMinLogOdds = 2;
+    if (best == scores.end() || std::abs(best->second) < kMinLogOdds) return false;
     set_tag(read.record(), "HP", best->second > 0 ? 1 : 2);
     set_tag(read.record(), "PS", best->first.second);
     set_tag(read.record(), "PC", std::lround(10 * std::abs(best->second) / std::numbers::ln10));
@@ -111,7 +116,8 @@ class Tagger {
 
   const Context& context_;
   Reference reference_;
-  std::map<std::string, std::vector<HetSite>> sites_;
+  HetSites sites_;
+  bool has_phased_sites_ = false;
   std::unordered_map<std::string, Scores> pooled_;
 
   int contig_ = -1;

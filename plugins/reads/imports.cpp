@@ -32,6 +32,7 @@ void adopt(const Context& context) {
 void import_vcf(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
   const fs::path path = context.input("vcf");
+  constexpr hts_pos_t kTelomere = -1;  // POS 0, which lies before a contig's first base
   // A first pass checks the file, and adds to its header whatever its records use undeclared.
   VcfReader survey(path, context.text("sample"));
   std::set<std::string> seen;
@@ -44,12 +45,14 @@ void import_vcf(const Context& context) {
     if (survey.contig() != contig) {
       contig = survey.contig();
       bases = reference.contig_length(contig) < 0 ? "" : reference.bases(contig);
-      last = seen.insert(contig).second ? 0 : HTS_POS_MAX;
+      last = seen.insert(contig).second ? kTelomere : HTS_POS_MAX;
     }
     if (record.pos < std::exchange(last, record.pos)) {
       reject(path, "it is not sorted, at {}:{}", contig, record.pos + 1);
     }
     if (bases.empty()) continue;
+    ++on_genome;
+    if (record.pos == kTelomere) continue;
     const char own =
         record.pos < std::ssize(bases) ? bases[static_cast<std::size_t>(record.pos)] : '-';
     if (std::strchr("ACGT-", own) && !std::strchr("Nn", record.d.allele[0][0]) &&
@@ -57,7 +60,6 @@ void import_vcf(const Context& context) {
       reject(path, "it is for another reference: it has {} at {}:{}, where the genome has {}",
              record.d.allele[0][0], contig, record.pos + 1, own);
     }
-    ++on_genome;
   }
   if (on_genome == 0 && !seen.empty()) {
     reject(path, "none of its contigs, such as {}, is in the genome", contig);

@@ -36,7 +36,7 @@ Inspector::Alignment Inspector::alignment_of(const fs::path& reads) {
   int count = 0;
   spot_check(reads, kPlaces, [&](const bam1_t& read, int place) {
     found.present = found.present || is_evidence(read);
-    found.tagged = found.tagged || integer_tag(read, "HP");
+    found.tags.add(read);
     return ++count < kReadsAtEach * (place + 1);
   });
   for (int i = 0; found.present && found.mismatch.empty() && i < sam_hdr_nref(header); ++i) {
@@ -45,15 +45,8 @@ Inspector::Alignment Inspector::alignment_of(const fs::path& reads) {
   return found;
 }
 
-bool Inspector::is_phased(const fs::path& vcf, const std::string& sample) {
-  constexpr int kEnoughSites = 10'000;
-  VcfReader reader(vcf, sample);
-  bool phased = false;
-  for (int sites = 0; !phased && sites < kEnoughSites && reader.next();) {
-    const auto site = reader.het_site();
-    phased = site && site->phase_set;
-    sites += site ? 1 : 0;
-  }
+void Inspector::expect_same_genome(const VcfReader& reader) {
+  const fs::path& vcf = reader.path();
   // Reading has added the contigs that the header left out, without a length.
   const std::span contigs(reader.header()->id[BCF_DT_CTG],
                           static_cast<std::size_t>(reader.header()->n[BCF_DT_CTG]));
@@ -67,7 +60,6 @@ bool Inspector::is_phased(const fs::path& vcf, const std::string& sample) {
     }
   }
   if (!shared) reject(vcf, "it is for another reference: none of its contigs is in the genome");
-  return phased;
 }
 
 }  // namespace ccsflow::reads

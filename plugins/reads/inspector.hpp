@@ -3,6 +3,7 @@
 #include <map>
 
 #include "lib/hts/vcf.hpp"
+#include "lib/phasing/tag_counts.hpp"
 
 namespace ccsflow::reads {
 
@@ -12,15 +13,15 @@ class Inspector {
  public:
   struct Alignment {
     bool present = false;
-    bool tagged = false;     ///< with haplotypes
+    bio::TagCounts tags{};   ///< among the reads that were looked at
     std::string mismatch{};  ///< why its reference is not the genome; empty if it is
   };
 
   explicit Inspector(const Context& context) : context_(context) {}
 
   Alignment alignment_of(const std::filesystem::path& reads);
-  /// Refuses a VCF that is for another reference.
-  bool is_phased(const std::filesystem::path& vcf, const std::string& sample);
+  /// Refuses a VCF that is for another reference. It must have been read to its end.
+  void expect_same_genome(const bio::VcfReader& reader);
 
  private:
   /// -1 if the genome lacks it.

@@ -31,7 +31,7 @@ void prepare_reference(const Context& context) {
 CCSFLOW_PLUGIN(
     "Preparing reads, variants and the reference", check_reference_stage(), inspect_stage(),
     check_rows_stage(), route_stage(), to_bam_stage(), split_stage(), distinct_stage(),
-    adopt_stage(), import_vcf_stage(),
+    adopt_stage(), import_vcf_stage(), alt_losses_stage(),
     Stage{.name = "merge",
           .help = "Merge sorted BAMs into one, with an index",
           .inputs = {files("reads", "Sorted BAM")},

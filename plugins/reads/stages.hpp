@@ -21,5 +21,6 @@ Stage distinct_stage();
 // Work that an input has already had done.
 Stage adopt_stage();
 Stage import_vcf_stage();
+Stage alt_losses_stage();
 
 }  // namespace ccsflow::reads

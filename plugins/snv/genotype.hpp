@@ -3,21 +3,38 @@
 #include <array>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "lib/hts/alignment.hpp"
 
 namespace ccsflow::snv {
 
+using AllelePair = std::array<int, 2>;  ///< ascending; 0 is the reference
+
 struct Genotype {
-  std::array<int, 2> alleles{};  ///< ascending; 0 is the reference
-  double quality = 0;            ///< Phred-scaled chance that there is no variant
-  int genotype_quality = 0;
+  AllelePair alleles{};
+  double quality = 0;        ///< Phred-scaled chance that there is no variant
+  int genotype_quality = 0;  ///< the same, that the alleles are wrong
+
+  bool is_heterozygous() const { return alleles[0] != alleles[1]; }
 };
 
-/// Weighs the log10 likelihood of each pair of alleles with its prior.
-Genotype likeliest_genotype(int allele_count, const std::function<double(int, int)>& likelihood);
+/// The posterior of every genotype at a site.
+class Posteriors {
+ public:
+  /// Weighs the log10 likelihood of each pair of alleles with its prior.
+  Posteriors(int allele_count, const std::function<double(int, int)>& likelihood);
 
-/// The most probable diploid genotype, from reads that each show one of `allele_count` alleles.
-Genotype best_genotype(std::span<const bio::Observation> observations, int allele_count);
+  Genotype best() const;
+  /// Any genotype, with the quality that is its own.
+  Genotype of(AllelePair alleles) const;
+
+ private:
+  /// log10 of prior times likelihood, with the homozygous reference first.
+  std::vector<std::pair<double, AllelePair>> scores_;
+};
+
+/// From reads that each show one of `allele_count` alleles, and err independently.
+Posteriors posteriors_by_read(std::span<const bio::Observation> observations, int allele_count);
 
 }  // namespace ccsflow::snv

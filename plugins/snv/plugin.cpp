@@ -11,16 +11,37 @@ using namespace bio;
 VcfHeader header_for(const SortedReads& reads, const std::string& sample) {
   std::vector<std::string> lines = {
       "##source=ccsflow snv.call",
-      R"(##FILTER=<ID=LowQual,Description="Weak evidence, or most reads show no clear allele">)",
-      R"(##FILTER=<ID=Imbalance,Description="One allele is in too few reads for a diploid genome">)",
-      R"(##FILTER=<ID=Shifted,Description="Most reads show the allele only when realigned">)",
       R"(##FORMAT=<ID=GQ,Number=1,Type=Integer,Description="Genotype quality">)",
       R"(##FORMAT=<ID=DP,Number=1,Type=Integer,Description="Reads that span the site">)",
       R"(##FORMAT=<ID=AD,Number=R,Type=Integer,Description="Reads that show each allele">)"};
+  for (const Filter* filter : kFilters) {
+    lines.push_back(
+        fmt::format(R"(##FILTER=<ID={},Description="{}">)", filter->name, filter->description));
+  }
   for (int contig = 0; contig < reads.contig_count(); ++contig) {
     lines.push_back(contig_line(reads.contig_name(contig), reads.contig_length(contig)));
   }
   return make_vcf_header(sample, lines);
+}
+
+/// Lists only the reference and the genotype's alleles.
+std::string vcf_line(const std::string& contig, const Variant& variant) {
+  std::string alleles = variant.alleles.substr(0, 1);
+  std::vector<int> depths = {variant.depths[0]};
+  std::vector<std::size_t> genotype;
+  for (const int allele : variant.genotype.alleles) {
+    const auto index = static_cast<std::size_t>(allele);
+    if (alleles.find(variant.alleles[index]) == alleles.npos) {
+      alleles += variant.alleles[index];
+      depths.push_back(variant.depths[index]);
+    }
+    genotype.push_back(alleles.find(variant.alleles[index]));
+  }
+  return fmt::format("{}\t{}\t.\t{}\t{}\t{:.1f}\t{}\t.\tGT:GQ:DP:AD\t{}:{}:{}:{}", contig,
+                     variant.position + 1, alleles[0], fmt::join(alleles.substr(1), ","),
+                     variant.genotype.quality, variant.filter ? variant.filter->name : "PASS",
+                     fmt::join(genotype, "/"), variant.genotype.genotype_quality, variant.depth,
+                     fmt::join(depths, ","));
 }
 
 void call(const Context& context) {
@@ -38,20 +59,15 @@ void call(const Context& context) {
       continue;
     }
     const std::string name = reads.contig_name(contig);
-    ContigCaller caller(reference.bases(name), platform, [&](const Variant& variant) {
-      const Genotype& genotype = variant.genotype;
-      out.write(fmt::format(
-          "{}\t{}\t.\t{}\t{}\t{:.1f}\t{}\t.\tGT:GQ:DP:AD\t{}:{}:{}:{}", name, variant.position + 1,
-          variant.alleles[0], fmt::join(variant.alleles.substr(1), ","), genotype.quality,
-          variant.filter, fmt::join(genotype.alleles, "/"), genotype.genotype_quality,
-          variant.depth, fmt::join(variant.depths, ",")));
-      if (std::string_view(variant.filter) == "PASS") ++passed;
-    });
+    ContigCaller caller(reference.bases(name), platform);
     while (Record read = reads.next_on(contig)) {
       caller.add(std::move(read));
       reads.report_progress(context);
     }
-    caller.finish();
+    for (const Variant& variant : caller.finish()) {
+      out.write(vcf_line(name, variant));
+      passed += variant.filter ? 0 : 1;
+    }
   }
   out.close();
   context.metric("SNVs", passed);

@@ -10,18 +10,17 @@ namespace {
 
 constexpr double kErrorShape = 0.5;  // a long tail
 constexpr double kBalanceShape = 20;
-constexpr double kLeastRate = 0.002;
-constexpr double kGreatestRate = 0.2;
+constexpr double kMinRate = 0.002;
+constexpr double kMaxRate = 0.2;
 
-/// log10 of the chance of one order of hits and misses, at a rate drawn from Beta(a, b).
-double beta_binomial(int hits, int misses, double a, double b) {
+}  // namespace
+
+double log_beta_binomial(int hits, int misses, double a, double b) {
   const auto log_beta = [](double x, double y) {
     return std::lgamma(x) + std::lgamma(y) - std::lgamma(x + y);
   };
   return (log_beta(hits + a, misses + b) - log_beta(a, b)) / std::numbers::ln10;
 }
-
-}  // namespace
 
 ReadErrors measure_errors(const bio::AlignedRead& read, std::string_view contig) {
   constexpr std::size_t kGoodQuality = 10;
@@ -48,22 +47,23 @@ ReadErrors measure_errors(const bio::AlignedRead& read, std::string_view contig)
               static_cast<double>(total - dropped + 1)};
 }
 
-Genotype genotype_by_strand(const StrandDepths& depths, double mismatch_rate) {
-  const double rate = std::clamp(mismatch_rate, kLeastRate, kGreatestRate);
-  return likeliest_genotype(static_cast<int>(depths[0].size()), [&](int first, int second) {
+Posteriors posteriors_by_strand(const StrandDepths& depths, double mismatch_rate) {
+  const double rate = std::clamp(mismatch_rate, kMinRate, kMaxRate);
+  const auto likelihood = [&](int first, int second) {
     double score = 0;
     for (const std::vector<int>& strand : depths) {
       const int ones = strand[static_cast<std::size_t>(first)];
       const int others = first == second ? 0 : strand[static_cast<std::size_t>(second)];
-      if (first != second) score += beta_binomial(ones, others, kBalanceShape, kBalanceShape);
+      if (first != second) score += log_beta_binomial(ones, others, kBalanceShape, kBalanceShape);
       for (int allele = 0; allele < std::ssize(strand); ++allele) {
         if (allele == first || allele == second) continue;
-        score += beta_binomial(strand[static_cast<std::size_t>(allele)], ones + others, kErrorShape,
-                               kErrorShape * (1 - rate) / rate);
+        score += log_beta_binomial(strand[static_cast<std::size_t>(allele)], ones + others,
+                                   kErrorShape, kErrorShape * (1 - rate) / rate);
       }
     }
     return score;
-  });
+  };
+  return {static_cast<int>(depths[0].size()), likelihood};
 }
 
 }  // namespace ccsflow::snv

@@ -6,9 +6,12 @@
 
 namespace ccsflow::snv {
 
+/// log10 of the chance of one order of hits and misses, at a rate drawn from Beta(a, b).
+double log_beta_binomial(int hits, int misses, double a, double b);
+
 /// Which bases of a read to count, and how often those differ from the reference.
 struct ReadErrors {
-  int least_quality = 0;
+  int min_quality = 0;
   double mismatch_rate = 0;
 };
 
@@ -19,9 +22,9 @@ ReadErrors measure_errors(const bio::AlignedRead& read, std::string_view contig)
 /// How many reads show each allele, on the forward strand and on the reverse.
 using StrandDepths = std::array<std::vector<int>, 2>;
 
-/// The most probable genotype from nanopore reads. Their errors recur at a site, at a rate that
+/// From nanopore reads. Their errors recur at a site, at a rate that
 /// differs between the strands since these pass the pore as different sequences. So each strand has
 /// an unknown rate, near `mismatch_rate` at most sites and far above it at a few.
-Genotype genotype_by_strand(const StrandDepths& depths, double mismatch_rate);
+Posteriors posteriors_by_strand(const StrandDepths& depths, double mismatch_rate);
 
 }  // namespace ccsflow::snv

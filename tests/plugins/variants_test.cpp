@@ -1,35 +1,71 @@
 #include <random>
 
-#include "phase/solver.hpp"
+#include "lib/phasing/solver.hpp"
 #include "tests/support/reads.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {
 
-using Snv = Sandbox;
+class Snv : public Sandbox {
+ protected:
+  struct Score {
+    std::ptrdiff_t truth;
+    std::ptrdiff_t right;  ///< with the true genotype
+    std::ptrdiff_t wrong;
+  };
+
+  /// Calls a set of real reads, and scores the calls that pass where `range` has a truth.
+  Score score(const std::string& set, const std::string& platform, const std::string& range) const {
+    const std::string folder = "$DATA/" + set;
+    ok(fmt::format(
+        "ccsflow stage snv.call --reads {0}/reads.bam --reference {0}/ref.fa --platform {1}",
+        folder, platform));
+    const auto calls = [&](const std::string& vcf) {
+      const Strings lines =
+          split(ok(fmt::format(R"(bcftools query -T {}/confident.bed -f '%POS %ALT [%GT]\n' )"
+                               R"(-i 'TYPE="snp" && FILTER="PASS" && {}' {})",
+                               folder, range, vcf)),
+                '\n');
+      return std::set<std::string>(lines.begin(), lines.end());
+    };
+    const auto truth = calls(folder + "/truth.vcf");
+    const auto called = calls("variants.vcf.gz");
+    const auto right = std::ranges::count_if(
+        called, [&](const std::string& call) { return truth.contains(call); });
+    return {std::ssize(truth), right, std::ssize(called) - right};
+  }
+};
+
+using ::testing::FieldsAre;
+using ::testing::Ge;
+using ::testing::Le;
 
 TEST_F(Snv, FindsTheTruthOfGenomeInABottle) {
   REQUIRE_DATA();
-  ok("ccsflow stage snv.call --reads $DATA/hifi/chr20/reads.bam --reference "
-     "$DATA/hifi/chr20/ref.fa");
+  EXPECT_THAT(score("hifi/chr20", "hifi", "POS>30000 && POS<=130000"), FieldsAre(222, 222, Le(2)));
   EXPECT_EQ(ok("cp $DATA/hifi/chr20/ref.fa .; bcftools norm -c e -f ref.fa variants.vcf.gz 2>&1 > "
                "/dev/null | grep -v ^Lines || true; tabix -l variants.vcf.gz"),
             "chr20_8970001_9130000\n");
-  const auto calls = [&](const std::string& vcf) {
-    const Strings lines =
-        split(ok("bcftools query -T $DATA/hifi/chr20/confident.bed -f '%POS %ALT [%GT]\\n' "
-                 "-i 'TYPE=\"snp\" && FILTER=\"PASS\" && POS>30000 && POS<=130000' " +
-                 vcf),
-              '\n');
-    return std::set<std::string>(lines.begin(), lines.end());
-  };
-  const auto truth = calls("$DATA/hifi/chr20/truth.vcf");
-  const auto called = calls("variants.vcf.gz");
-  const auto right =
-      std::ranges::count_if(called, [&](const std::string& call) { return truth.contains(call); });
-  EXPECT_EQ(truth.size(), 222);
-  EXPECT_GE(right, 221);
-  EXPECT_LE(std::ssize(called) - right, 2);
+}
+
+TEST_F(Snv, FindsTheTruthInRealNanoporeReads) {
+  REQUIRE_DATA();
+  EXPECT_THAT(score("nanopore/r10-giab", "nanopore", "POS>73000 && POS<=98000"),
+              FieldsAre(35, 35, 0));
+  EXPECT_THAT(score("nanopore/r9-giab", "nanopore", "POS>0"), FieldsAre(127, Ge(119), Le(3)));
+}
+
+TEST_F(Snv, Clair3CallsChromosomesWhoseNamesItDoesNotKnow) {
+  install_stand_ins();
+  ok(R"sh(ccsflow stage simulate.sample --contigs 23 --length 4000 --read_length 2000 --coverage 15 --signal calls
+    sed -E 's/>sim23/>scaffold/; s/>sim(.)$/>Chr0\1/; s/>sim/>Chr/' simulated.fa > ref.fa
+    ccsflow stage minimap2.align --reads simulated.bam --reference ref.fa)sh");
+  const std::string call =
+      "ccsflow stage clair3.call --reads aligned.bam --reference ref.fa --model hifi_revio";
+  EXPECT_THAT(ok(call + " --shard 1-22"), Not(HasSubstr("adds the other"))) << "one shard says it";
+  EXPECT_THAT(ok(call), HasSubstr("adds the other 1 contigs"));
+  EXPECT_THAT(ok("tabix -l variants.vcf.gz"),
+              ::testing::AllOf(HasSubstr("Chr01"), HasSubstr("Chr21"), Not(HasSubstr("scaffold"))));
 }
 
 TEST_F(Snv, LeavesOutExtraContigsOnlyInAHumanGenomeAndSaysSo) {
@@ -57,9 +93,9 @@ TEST(PhaseSolver, RecoversHaplotypesEndsBlocksAndDropsFalseSites) {
     std::mt19937 random(seed);
     std::vector<bool> truth;
     while (truth.size() < kSites) truth.push_back(random() % 2 == 0);
-    std::vector<phase::Fragment> fragments;
+    std::vector<bio::Fragment> fragments;
     for (std::uint32_t read = 0; read < 6 * kSites; ++read) {
-      phase::Fragment votes;
+      bio::Fragment votes;
       const std::uint32_t last = read / 6;
       for (std::uint32_t site = last - std::min(last % kGap, 7U); site <= last; ++site) {
         const bool first_base = site == kFalse
@@ -69,14 +105,14 @@ TEST(PhaseSolver, RecoversHaplotypesEndsBlocksAndDropsFalseSites) {
       }
       fragments.push_back(votes);
     }
-    const auto phases = phase::solve(kSites, fragments);
+    const auto phases = bio::solve_phase(kSites, fragments);
     EXPECT_FALSE(phases[kFalse].phased);
     for (std::uint32_t site = 0; site < kSites; ++site) {
       if (!phases[site].phased) continue;
       ASSERT_EQ(phases[site].block / kGap, site / kGap) << seed;
       ASSERT_EQ(phases[site].swapped, truth[site] != truth[phases[site].block]) << seed;
     }
-    EXPECT_GE(std::ranges::count(phases, true, &phase::SitePhase::phased), kSites - 3);
+    EXPECT_GE(std::ranges::count(phases, true, &bio::SitePhase::phased), kSites - 3);
   }
 }
 

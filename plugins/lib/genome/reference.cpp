@@ -5,12 +5,13 @@
 
 #include "ccsflow/table.hpp"
 #include "lib/base/text_file.hpp"
+#include "lib/genome/alt_contigs.hpp"
 #include "lib/genome/fasta_index.hpp"
 
 namespace ccsflow::bio {
 namespace {
 
-/// `begin(name)` starts a contig and returns false to stop; `add(bases)` continues it.
+/// `begin(name, title)` starts a contig and returns false to stop; `add(bases)` continues it.
 template <typename Begin, typename Add>
 void read_fasta(const fs::path& fasta, const Begin& begin, const Add& add) {
   LineReader lines(fasta);
@@ -33,7 +34,7 @@ void read_fasta(const fs::path& fasta, const Begin& begin, const Add& add) {
             "VCF and BED cannot hold the contig name {}: rename it without a comma or a leading #",
             name);
       }
-      if (!begin(name, lines)) return;
+      if (!begin(name, title, lines)) return;
     } else if (name.empty()) {
       break;
     } else if ((length += std::ssize(line)) > std::numeric_limits<std::int32_t>::max()) {
@@ -65,7 +66,7 @@ void scan_contigs(const fs::path& fasta,
   bool wanted = true;
   read_fasta(
       fasta,
-      [&](std::string next, const LineReader&) {
+      [&](std::string next, std::string_view, const LineReader&) {
         wanted = name.empty() || visit(name, std::exchange(length, 0));
         name = std::move(next);
         return wanted;
@@ -74,11 +75,13 @@ void scan_contigs(const fs::path& fasta,
   if (wanted) visit(name, length);
 }
 
-void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
+void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to,
+                       const std::set<std::string>& left_out) {
   constexpr std::size_t kWidth = 60;
   TextWriter out(to);
   std::set<std::string> names;
   std::string pending;
+  bool wanted = true;
   const auto flush = [&](bool all) {
     to_upper(pending);
     std::string_view rest = pending;
@@ -92,10 +95,12 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
   for (const fs::path& file : from) {
     read_fasta(
         file,
-        [&](const std::string& name, const LineReader& lines) {
+        [&](const std::string& name, std::string_view title, const LineReader& lines) {
           flush(true);
           if (!names.insert(name).second) lines.reject_line("there are two contigs named {}", name);
-          out.write(">" + name + "\n");
+          wanted = !left_out.contains(name);
+          if (wanted)
+            out.print(">{}\n", is_alt_contig(title) && !is_alt_contig(name) ? title : name);
           return true;
         },
         [&](std::string_view bases, const LineReader& lines) {
@@ -105,7 +110,7 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to) {
           if (!std::ranges::all_of(bases, is_letter)) {
             lines.reject_line("this is not a line of bases");
           }
-          if (pending.append(bases).size() > 1U << 16U) flush(false);
+          if (wanted && pending.append(bases).size() > 1U << 16U) flush(false);
         });
   }
   flush(true);

@@ -3,6 +3,7 @@
 #include <htslib/faidx.h>
 
 #include <functional>
+#include <set>
 
 #include "lib/hts/sorted_reads.hpp"
 
@@ -13,8 +14,10 @@ namespace ccsflow::bio {
 void scan_contigs(const fs::path& fasta,
                   const std::function<bool(const std::string&, hts_pos_t)>& visit);
 
-/// Writes FASTA files as one plain, upper-case, evenly wrapped text with an index beside it.
-void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to);
+/// Writes FASTA files as one plain, upper-case, evenly wrapped text with an index beside it. A
+/// contig keeps its description only if that alone tells that it is an ALT contig.
+void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to,
+                       const std::set<std::string>& left_out = {});
 
 class Reference {
  public:

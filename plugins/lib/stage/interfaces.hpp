@@ -37,14 +37,23 @@ constexpr Input optional_files(const char* name, const char* help) {
   return {name, help, CCSFLOW_OPTIONAL | CCSFLOW_LIST, nullptr, nullptr};
 }
 
+inline constexpr Parameter kKeepAltParameter =
+    flag("keep_alt_contigs",
+         "Align to ALT and patch contigs too, which takes reads from the chromosomes");
+
 inline Stage with_methods(Stage stage, const char* sentence) {
   stage.methods = sentence;
   return stage;
 }
 
 inline Stage index_stage(const char* help, const char* tool, Run run) {
-  return {"index", help, {kReferenceInput}, {}, {{"index", "reference.mmi", "The aligner's index"}},
-          {tool},  run};
+  return {"index",
+          help,
+          {kReferenceInput},
+          {kKeepAltParameter},
+          {{"index", "reference.mmi", "The aligner's index"}},
+          {tool},
+          run};
 }
 
 inline Stage align_stage(const char* help, const char* tool, Run run) {
@@ -52,7 +61,7 @@ inline Stage align_stage(const char* help, const char* tool, Run run) {
           help,
           {file("reads", "BAM; any earlier alignment and phasing is dropped"), kReferenceInput,
            optional_file("index", "The reference's index, from the stage 'index'")},
-          {kSampleParameter, kBatchParameter},
+          {kSampleParameter, kBatchParameter, kKeepAltParameter},
           {{"bam", "aligned.bam", "Sorted and indexed, with unmapped reads last"}},
           {tool},
           run};
@@ -74,7 +83,8 @@ inline Stage phase_stage(const char* help, std::vector<const char*> tools, Run r
   return {"phase",
           help,
           {kSortedReadsInput, kReferenceInput, file("vcf", "One sample's variants")},
-          {kShardParameter},
+          {kShardParameter,
+           flag("keep_phased", "Keep the VCF's long phase sets, and phase only the rest")},
           {{"vcf", "phased.vcf.gz", "With GT phased and PS set, and its index"}},
           std::move(tools),
           run};

@@ -1,3 +1,4 @@
+#include "lib/genome/alt_contigs.hpp"
 #include "lib/hts/bam_sorter.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stage/sample_reads.hpp"
@@ -16,9 +17,14 @@ void run(const Context& context, const char* command, std::vector<std::string> a
   context.run_tool(kTool, arguments);
 }
 
+fs::path staged_target(const Context& context, const Reference& reference) {
+  const fs::path target = alignment_target(context, reference);
+  return target == reference.indexed_path() ? staged_reference(context, reference) : target;
+}
+
 void build_index(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
-  run(context, "index", {staged_reference(context, reference), context.output("index")});
+  run(context, "index", {staged_target(context, reference), context.output("index")});
 }
 
 /// pbmm2 aborts unless each read group says what kind of reads it has, and its library throws on an
@@ -53,7 +59,7 @@ void align(const Context& context) {
 
   const auto index = context.optional_input("index");
   const fs::path target =
-      index ? context.scratch() / "genome.mmi" : staged_reference(context, reference);
+      index ? context.scratch() / "genome.mmi" : staged_target(context, reference);
   if (index) fs::create_symlink(fs::canonical(*index), target);
   run(context, "align", {"--unmapped", target, question, answer});
   fs::remove(question);

@@ -1,6 +1,9 @@
 #include <set>
 
 #include "lib/base/parallel.hpp"
+#include "lib/phasing/given_phase.hpp"
+#include "lib/phasing/phased_vcf.hpp"
+#include "lib/phasing/tag_counts.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stage/tool_files.hpp"
 
@@ -24,7 +27,8 @@ struct Piece {
 
 /// The variants that ccsmethphase gives WhatsHap.
 bool is_passing_snv(const VcfReader& vcf) {
-  return vcf.record().n_allele == 2 && bcf_is_snp(&vcf.record()) != 0 && vcf.passed();
+  return vcf.record().n_allele == 2 && bcf_is_snp(&vcf.record()) != 0 && vcf.passed() &&
+         vcf.record().pos >= 0;
 }
 
 class Pieces {
@@ -39,6 +43,7 @@ class Pieces {
   /// After the pieces' reads, this gives the unplaced ones.
   SortedReads& reads() { return reads_; }
   bcf_hdr_t* vcf_header() const { return vcf_header_.get(); }
+  bool has_phased_sites() const { return has_phased_sites_; }
 
   /// Runs WhatsHap on each piece that has both reads and variants.
   void run(const std::vector<std::string>& command, const char* answer) const {
@@ -87,7 +92,6 @@ class Pieces {
       bcf_hdr_append(in.header(),
                      contig_line(reads_.contig_name(contig), reads_.contig_length(contig)).c_str());
     }
-    bcf_hdr_append(in.header(), kPhaseSetLine);
     check_write(bcf_hdr_sync(in.header()) == 0, context_.scratch());
     std::map<std::string, std::size_t> piece_of;
     std::vector<VcfWriter> writers;
@@ -97,7 +101,8 @@ class Pieces {
     }
     while (in.next()) {
       if (!is_passing_snv(in) || !piece_of.contains(in.contig())) continue;
-      writers[piece_of[in.contig()]].write(in.record());
+      writers[piece_of[in.contig()]].write(in);
+      has_phased_sites_ = has_phased_sites_ || in.phase_set();
       ++pieces_[piece_of[in.contig()]].variants;
     }
     for (VcfWriter& writer : writers) writer.close();
@@ -109,6 +114,7 @@ class Pieces {
   SortedReads& reads_ = sample_.reads;
   std::vector<Piece> pieces_;
   VcfHeader vcf_header_;
+  bool has_phased_sites_ = false;
 };
 
 void phase(const Context& context) {
@@ -118,8 +124,10 @@ void phase(const Context& context) {
   for (const Piece& piece : pieces.all()) {
     const fs::path answer = Pieces::is_workable(piece) ? piece.folder / "phased.vcf" : piece.vcf();
     from_tool("WhatsHap", answer, [&] {
-      VcfReader in(answer);
-      const std::uint64_t count = copy_records(in, out);
+      HetSites sites = read_het_sites(answer);
+      if (context.flag("keep_phased")) keep_given_phase(read_het_sites(piece.vcf()), sites);
+      std::uint64_t count = 0;
+      for (VcfReader in(answer); in.next(); ++count) write_phased(in, sites, out);
       if (count != piece.variants) {
         reject(answer, "it has {} of the {} variants", count, piece.variants);
       }
@@ -137,6 +145,7 @@ void haplotag(const Context& context) {
   BamWriter out(context.output("bam"), std::move(header), BamWriter::Purpose::kResult,
                 context.threads());
   std::uint64_t tagged = 0;
+  TagCounts counts;
   for (const Piece& piece : pieces.all()) {
     const fs::path answer =
         Pieces::is_workable(piece) ? piece.folder / "tagged.bam" : piece.reads();
@@ -144,6 +153,7 @@ void haplotag(const Context& context) {
     from_tool("WhatsHap", answer, [&] {
       for (BamReader in(answer); const Record read = in.next();) {
         returned.add(*read);
+        counts.add(*read);
         tagged += integer_tag(*read, "HP") ? 1 : 0;
         out.write(*read);
       }
@@ -154,6 +164,7 @@ void haplotag(const Context& context) {
   while (const Record read = pieces.reads().next()) out.write(*read);
   out.close();
   context.metric("tagged records", tagged);
+  counts.note_if_few(context, pieces.has_phased_sites());
 }
 
 Stage in_pieces(Stage stage) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "phase/fragment.hpp"
+#include "lib/phasing/fragment.hpp"
 
-namespace ccsflow::phase {
+namespace ccsflow::bio {
 
 struct SitePhase {
   bool phased = false;
@@ -13,6 +13,6 @@ struct SitePhase {
 /// Finds the two haplotypes under which the fragments are most likely, each fragment coming from
 /// either with equal chance. Sites whose alleles do not follow the haplotypes are left unphased,
 /// and a block ends wherever the reads do not clearly favour one way of joining its sides.
-std::vector<SitePhase> solve(std::size_t site_count, const std::vector<Fragment>& fragments);
+std::vector<SitePhase> solve_phase(std::size_t site_count, const std::vector<Fragment>& fragments);
 
-}  // namespace ccsflow::phase
+}  // namespace ccsflow::bio

@@ -1,21 +1,40 @@
-#include "phase/solver.hpp"
+// Each site has a sign, which says which haplotype has its first base, and each read has a score:
+// the sum of its votes times their sites' signs, which is its log odds for haplotype 1. The reads'
+// likelihood depends only on their scores, so the effect of a change is cheap to find.
+//
+// The search climbs by two moves until neither helps. Flipping one site's sign mends a wrong site,
+// and swapping all signs past a junction mends a switch error. Sites that then disagree with their
+// reads are rejected, and since they may have misled the climb, it starts again without them. A
+// sweep takes time in proportion to the number of votes, so no reads are dropped at high coverage.
+
+#include "lib/phasing/solver.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace ccsflow::phase {
+namespace ccsflow::bio {
 namespace {
 
-constexpr int kRounds = 3;
-constexpr int kMostSweeps = 10;
-constexpr double kClearRead = 2;  // log odds at which a read's haplotype counts as known
-constexpr double kLeastLink = 2;  // log odds that hold two sides of a block together
-constexpr double kLeastSiteSupport = 1.5;
-constexpr double kMostDiscord = 0.2;
+/// Limits on the work. The search stops sooner once nothing changes.
+constexpr int kMaxRounds = 3;
+constexpr int kMaxSweeps = 10;
+
+// Natural log odds: 2 is about 7 to 1, and 1.5 about 4.5 to 1.
+constexpr double kMinReadLogOdds = 2;    ///< for a read's haplotype to count as known
+constexpr double kMinLinkLogOdds = 2;    ///< for the two sides of a junction to share a block
+constexpr double kMinSiteLogOdds = 1.5;  ///< for a site's sign to be reported
+constexpr double kTie = 1e-6;            ///< a smaller gain is rounding, and would never end
+
+/// At a true site, only sequencing errors go against a read's haplotype. At a false one, about half
+/// of all reads do, or most of one haplotype's. The shares lie between those cases; that for one
+/// haplotype is the higher, since it rests on half as many reads.
+constexpr double kMaxDiscordantShare = 0.2;
+constexpr double kMaxDiscordantShareOfHaplotype = 1.0 / 3;
+constexpr int kMinDiscordantReads = 2;  ///< one is no more than an error
 
 /// The log likelihood of a read whose votes sum to `score` for haplotype 1, up to a constant.
 double read_likelihood(double score) {
-  constexpr double kSaturated = 20;
+  constexpr double kSaturated = 20;  // beyond it, the other haplotype adds under 1e-8
   score = std::abs(score);
   return score / 2 + (score > kSaturated ? 0 : std::log1p(std::exp(-score)));
 }
@@ -34,18 +53,18 @@ class Solver {
   }
 
   std::vector<SitePhase> solve() {
-    for (int round = 0; round < kRounds; ++round) {
+    for (int round = 0; round < kMaxRounds; ++round) {
       optimize();
-      if (round + 1 < kRounds && !reject_discordant()) break;
+      if (round + 1 < kMaxRounds && !reject_discordant()) break;
     }
     for (std::size_t site = 0; site < signs_.size(); ++site) {
-      if (std::abs(preference(site)) < kLeastSiteSupport) set_sign(site, 0);
+      if (std::abs(preference(site)) < kMinSiteLogOdds) set_sign(site, 0);
     }
     std::vector<SitePhase> phases(signs_.size());
     std::vector<std::uint32_t> sizes(signs_.size());
     std::optional<std::uint32_t> block;
     sweep_junctions([&](std::uint32_t site, double link) {
-      if (!block || link < kLeastLink) block = site;
+      if (!block || link < kMinLinkLogOdds) block = site;
       phases[site] = {true, (signs_[site] < 0) != (signs_[*block] < 0), *block};
       ++sizes[*block];
       return false;
@@ -82,7 +101,6 @@ class Solver {
   }
 
   bool flip_sites() {
-    constexpr double kTie = 1e-6;
     bool changed = false;
     for (std::size_t site = 0; site < signs_.size(); ++site) {
       if (rejected_[site]) continue;
@@ -128,11 +146,11 @@ class Solver {
   void optimize() {
     std::ranges::fill(signs_, 0);
     std::ranges::fill(scores_, 0);
-    for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+    for (int sweep = 0; sweep < kMaxSweeps; ++sweep) {
       bool changed = flip_sites();
       sweep_junctions([&](std::uint32_t, double link) {
-        changed = changed || link < -1e-6;
-        return link < -1e-6;
+        changed = changed || link < -kTie;
+        return link < -kTie;
       });
       if (!changed) break;
     }
@@ -147,15 +165,15 @@ class Solver {
       std::array<double, 2> against{};
       for (const Entry& entry : columns_[site]) {
         const double rest = score_without(site, entry);
-        if (std::abs(rest) < kClearRead) continue;
+        if (std::abs(rest) < kMinReadLogOdds) continue;
         ++total.at(rest > 0 ? 0 : 1);
         if (rest * signs_[site] * entry.log_odds < 0) ++against.at(rest > 0 ? 0 : 1);
       }
-      const double discord = against[0] + against[1];
-      const bool one_sided = std::max(against[0] - total[0] / 3, against[1] - total[1] / 3) > 0;
-      if (discord >= 2 && (discord > kMostDiscord * (total[0] + total[1]) || one_sided)) {
-        any = rejected_[site] = true;
-      }
+      const double discordant = against[0] + against[1];
+      const bool too_many = discordant > kMaxDiscordantShare * (total[0] + total[1]) ||
+                            against[0] > kMaxDiscordantShareOfHaplotype * total[0] ||
+                            against[1] > kMaxDiscordantShareOfHaplotype * total[1];
+      if (too_many && discordant >= kMinDiscordantReads) any = rejected_[site] = true;
     }
     return any;
   }
@@ -169,8 +187,8 @@ class Solver {
 
 }  // namespace
 
-std::vector<SitePhase> solve(std::size_t site_count, const std::vector<Fragment>& fragments) {
+std::vector<SitePhase> solve_phase(std::size_t site_count, const std::vector<Fragment>& fragments) {
   return Solver(site_count, fragments).solve();
 }
 
-}  // namespace ccsflow::phase
+}  // namespace ccsflow::bio

@@ -6,7 +6,7 @@
 
 namespace ccsflow {
 
-StringMap read_params_file(const fs::path& file) {
+StringMap read_params_file(const fs::path& file, const std::vector<Field>& parameters) {
   constexpr std::uintmax_t kLargest = 1U << 20U;
   StringMap values;
   try {
@@ -16,10 +16,14 @@ StringMap read_params_file(const fs::path& file) {
       if (entry.second.IsNull()) continue;
       const std::string& name = entry.first.Scalar();
       const int line = entry.first.Mark().line + 1;
-      if (!entry.second.IsScalar()) {
+      const Field* field = find_named(parameters, name);
+      const bool is_list = entry.second.IsSequence() && field && field->type == "files";
+      if (!entry.second.IsScalar() && !is_list) {
         refuse("{}:{}: '{}' must be a single value", file.string(), line, name);
       }
-      if (!values.emplace(name, entry.second.Scalar()).second) {
+      const Strings items = is_list ? entry.second.as<Strings>() : Strings{entry.second.Scalar()};
+      if (items.empty()) continue;
+      if (!values.emplace(name, fmt::to_string(fmt::join(items, "\n"))).second) {
         refuse("{}:{}: '{}' is set twice", file.string(), line, name);
       }
     }

@@ -107,9 +107,17 @@ std::optional<Request> parse_request(const Command& command, const Strings& word
   request.command_line = fmt::format("ccsflow {} {}", command.name, shell_join(words));
 
   if (const auto file = request.arguments.one("params-file")) {
-    request.parameters = read_params_file(*file);
+    request.parameters = read_params_file(*file, declared_parameters(request.document));
   }
-  Strings names = names_of(declared_parameters(request.document));
+  Strings names;
+  for (const Field& field : declared_parameters(request.document)) {
+    if (field.type != "files") {
+      names.push_back(field.name);
+    } else if (request.arguments.has(field.name)) {
+      request.parameters[field.name] =
+          fmt::to_string(fmt::join(request.arguments.values.at(field.name), "\n"));
+    }
+  }
   for (const Option& option : setting_options()) names.push_back(option.name());
   for (const std::string& name : names) {
     if (const auto value = request.arguments.one(name)) request.parameters[name] = *value;

@@ -43,6 +43,41 @@ StringMap checked_metrics(const Step& check, StringMap metrics) {
 
 }  // namespace
 
+bool Checks::can_get(const Asset& asset) {
+  // Behind a firewall that drops packets, each attempt would wait for its timeout.
+  constexpr Millis kStalled = 15'000;
+  if (catalog_.assets.present(asset)) return true;
+  if (downloads_stall_ || !tried_assets_.insert(asset.name).second) return false;
+  const Millis start = now();
+  try {
+    catalog_.assets.fetch(asset.name);
+    return true;
+  } catch (const Refusal&) {
+    downloads_stall_ = now() - start > kStalled;
+    return false;
+  }
+}
+
+void Checks::drop_absent_assets(const Step& check, Record& record) {
+  for (const Field& declared : check.metrics) {
+    const auto metric = record.metrics.find(declared.name);
+    if (!declared.optional || metric == record.metrics.end() ||
+        !metric->second.starts_with(kAssetScheme)) {
+      continue;
+    }
+    const std::vector<Asset> assets = catalog_.assets.all();
+    const Asset* asset = find_named(assets, metric->second.substr(kAssetScheme.size()));
+    if (!asset || can_get(*asset)) continue;
+    metric->second.clear();
+    record.notes.push_back(fmt::format(
+        "This run leaves out {}, since the asset {} is not at hand and could not be downloaded. "
+        "Run 'ccsflow assets fetch {}' with internet access, or put {} in the folder that "
+        "CCSFLOW_ASSETS names, and run again.",
+        declared.help.empty() ? declared.name : declared.help, asset->name, asset->name,
+        asset->url));
+  }
+}
+
 std::vector<Record> Checks::ask(const std::vector<Job>& jobs) {
   std::vector<Job> fresh;
   for (const Job& job : jobs) {
@@ -75,10 +110,11 @@ void Checks::answer(Expander& expander, Problems& problems) {
         tasks.push_back(id);
       }
     });
-    const std::vector<Record> records = ask(jobs);
+    std::vector<Record> records = ask(jobs);
     StepNotes notes;
     for (std::size_t i = 0; i < records.size(); ++i) {
-      const Record& record = records[i];
+      Record& record = records[i];
+      problems.attempt([&] { drop_absent_assets(step, record); });
       notes.add(expander.subject_of(tasks[i]), record.notes);
       if (record.outcome == Outcome::kSucceeded) {
         problems.attempt([&] {

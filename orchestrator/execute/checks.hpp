@@ -18,11 +18,17 @@ class Checks {
  private:
   /// The record of each job, from an earlier answer or from running it.
   std::vector<Record> ask(const std::vector<Job>& jobs);
+  /// Empties each optional metric that names an asset which cannot be had, and adds a note.
+  void drop_absent_assets(const Step& check, Record& record);
+  /// Tries to download it only once.
+  bool can_get(const Asset& asset);
 
   Catalog& catalog_;
   Observer& observer_;
   std::map<std::string, Record> answers_;
   std::set<std::string> said_;
+  std::set<std::string> tried_assets_;
+  bool downloads_stall_ = false;
 };
 
 }  // namespace ccsflow

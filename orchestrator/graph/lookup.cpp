@@ -103,7 +103,10 @@ const Found& Lookup::find(const Reference& reference, const Row& row) {
   if (matches) return entry->second = collect(reference, *matches);
   const StringMap& values = reference.kind == Kind::kRun ? workflow_.run : workflow_.values;
   if (values.contains(reference.name)) {
-    entry->second.values = std::make_shared<const Values>(Strings{values.at(reference.name)});
+    const std::string& value = values.at(reference.name);
+    const Field* field = field_of(workflow_, reference);
+    entry->second.values = std::make_shared<const Values>(
+        field && field->type == "files" ? split(value, '\n') : Strings{value});
   }
   return entry->second;
 }

@@ -40,6 +40,16 @@ std::string canonical_file(const std::string& text, const fs::path& base) {
   return path;
 }
 
+/// One on each line, with none twice.
+std::string canonical_files(const std::string& text, const fs::path& base) {
+  Strings files;
+  for (const std::string& name : text.empty() ? Strings{""} : split(text, '\n')) {
+    const std::string file = canonical_file(name, base);
+    if (!contains(files, file)) files.push_back(file);
+  }
+  return fmt::to_string(fmt::join(files, "\n"));
+}
+
 void check_name(const std::string& text) {
   const bool unsafe = std::ranges::any_of(
       text, [](char c) { return c == '/' || std::iscntrl(static_cast<unsigned char>(c)) != 0; });
@@ -63,7 +73,7 @@ std::string choose(const Field& field, const std::string& text) {
 }  // namespace
 
 const Strings& field_types() {
-  static const Strings types = {"string", "name", "integer", "number", "boolean", "file"};
+  static const Strings types = {"string", "name", "integer", "number", "boolean", "file", "files"};
   return types;
 }
 
@@ -76,6 +86,7 @@ std::string canonical_value(const Field& field, const std::string& text, const f
   if (field.type == "number") value = canonical_number<double>(field, text, "a number such as 0.2");
   if (field.type == "boolean") value = canonical_boolean(text);
   if (field.type == "file") value = canonical_file(text, base);
+  if (field.type == "files") value = canonical_files(text, base);
   if (field.type == "name") check_name(text);
   return field.choices.empty() ? value : choose(field, value);
 }

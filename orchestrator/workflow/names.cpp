@@ -63,7 +63,7 @@ const Field* field_of(const Workflow& workflow, const Reference& reference) {
 
 bool names_file(const Workflow& workflow, const Reference& reference) {
   const Field* field = field_of(workflow, reference);
-  return field ? field->is_file() : reference.kind == Kind::kStep;
+  return field ? field->is_file() || field->type == "files" : reference.kind == Kind::kStep;
 }
 
 const Strings& source_dimensions(const Workflow& workflow, const Reference& reference) {

@@ -19,7 +19,7 @@ Field parse_field(const Toml& node) {
   if (const Toml* fallback = node.find("default")) {
     // A default file need not exist unless it is used.
     const std::string& text = fallback->text();
-    field.fallback = field.is_file() && !text.starts_with(kAssetScheme)
+    field.fallback = (field.is_file() || field.type == "files") && !text.starts_with(kAssetScheme)
                          ? absolute_from(fallback->place.folder(), text).string()
                          : typed(*fallback, text, field);
   }

@@ -19,8 +19,9 @@ void add_source(const fs::path& file, std::map<fs::path, std::string>& sources) 
 
 /// Adds each file that has given the document something.
 void add_sources(const Toml& node, std::map<fs::path, std::string>& sources) {
-  if (!node.place.file.empty() && !sources.contains(node.place.file))
+  if (!node.place.file.empty() && !sources.contains(node.place.file)) {
     add_source(node.place.file, sources);
+  }
   for (const Toml& child : node.children) add_sources(child, sources);
 }
 

@@ -38,9 +38,10 @@ void make_outdir(const Request& request) {
   if (!error && ::access(request.outdir.c_str(), W_OK) != 0) {
     error.assign(errno, std::generic_category());
   }
-  if (error)
+  if (error) {
     refuse("cannot write results to {}: {}", request.outdir.string(),
            explain(std::system_error(error)));
+  }
 }
 
 std::unique_ptr<Executor> make_executor(const Request& request, const WorkFolder& work,

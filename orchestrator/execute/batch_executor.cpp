@@ -76,8 +76,9 @@ Resources BatchExecutor::fit(const Resources& request, const Placement& placemen
     note_once(fmt::format("{} gets {} in place of {}, which is more than {} allows it.",
                           placement.step, less, more, system_.name()));
   };
-  if (given.cpus < wanted.cpus)
+  if (given.cpus < wanted.cpus) {
     cut(fmt::format("{} CPUs", given.cpus), std::to_string(wanted.cpus));
+  }
   if (given.memory < wanted.memory) cut(format_bytes(given.memory), format_bytes(wanted.memory));
   if (given.time < wanted.time) cut(format_duration(given.time), format_duration(wanted.time));
   return given;
@@ -262,8 +263,9 @@ void BatchExecutor::settle(Tracked& job, const std::optional<JobStatus>& status)
   refresh_listing(job.submission.destination.parent_path());
   if (job.ended == 0) job.ended = now();
   if (has_succeeded(job.submission)) return end(job, {});
-  if (status && status->verdict)
+  if (status && status->verdict) {
     return end(job, {.folder = {}, .seen = *status->verdict, .certain = true});
+  }
   const auto record = read_record(job.submission.folder);
   // The accounts may lag behind the queue, and only they can say why a worker was stopped.
   const bool explained = record && record->outcome != Outcome::kSucceeded &&

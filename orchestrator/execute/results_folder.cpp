@@ -138,8 +138,9 @@ Strings ResultsFolder::place(const fs::path& source, const std::string& name, Pu
   Strings notes = right ? Strings{} : make_way(name);
   manifest_.add({{name, file}});
   for (const std::string& aside : by_link ? Strings{} : outdated_versions(name)) {
-    if (entries[aside].content.digest != digest || scope_.reads(aside) || !is_intact(aside))
+    if (entries[aside].content.digest != digest || scope_.reads(aside) || !is_intact(aside)) {
       continue;
+    }
     fs::rename(path_of(aside), target);
     entries.erase(aside);
     entries[name].content = file.content = work_.stamps().vouch(target, digest);
@@ -202,8 +203,9 @@ Strings ResultsFolder::close() {
   manifest_.save();
   Strings outdated;
   for (const auto& [name, file] : manifest_.entries()) {
-    if (file.state == Publication::State::kOutdated && scope_.covers(file))
+    if (file.state == Publication::State::kOutdated && scope_.covers(file)) {
       outdated.push_back(name);
+    }
   }
   if (outdated.empty()) return {};
   return {"Kept from earlier runs, and not results of this one: " + some_of(outdated)};

@@ -48,8 +48,9 @@ Resources limit_of(std::uint64_t cpus, std::uint64_t memory, Millis time) {
 /// The column of sacctmgr that holds the limit which a reason names; empty if it is not one on the
 /// size or number of jobs.
 std::string field_behind(const std::string& reason) {
-  if (!(reason.starts_with("QOS") || reason.starts_with("Assoc")) || mentions(reason, "Min"))
+  if (!(reason.starts_with("QOS") || reason.starts_with("Assoc")) || mentions(reason, "Min")) {
     return "";
+  }
   const bool of_group = mentions(reason, "Grp");
   const std::string per = mentions(reason, "PerUser")      ? "PU"
                           : mentions(reason, "PerAccount") ? "PA"
@@ -159,8 +160,9 @@ bool Limits::load(const Request& request) {
     if (contains(known, partition)) continue;
     refuse("Slurm has no partition {}{}", partition, suggestion(partition, known));
   }
-  if (slots_for(request, {}).empty())
+  if (slots_for(request, {}).empty()) {
     refuse("Slurm has no default partition; --partition names one");
+  }
   return true;
 }
 
@@ -197,8 +199,9 @@ Resources Limits::fit(const Resources& wanted, const Request& request,
                       given.cpus);
   };
   std::vector<Resources> choices;
-  for (const Slot& slot : slots_for(request, placement))
+  for (const Slot& slot : slots_for(request, placement)) {
     choices.push_back(fit_into(wanted, slot.max, request));
+  }
   return choices.empty() ? wanted : *std::ranges::max_element(choices, {}, merit);
 }
 
@@ -227,8 +230,9 @@ std::multimap<std::string, std::string> Limits::look_up(const std::string& field
   const std::string user = user_name();
   if (objection.account.empty()) objection.account = request.account;
   if (objection.account.empty()) {
-    for (const Strings& row : accounts({"user", user, "format=User,DefaultAccount"}, 2))
+    for (const Strings& row : accounts({"user", user, "format=User,DefaultAccount"}, 2)) {
       objection.account = row[1];
+    }
   }
   const bool of_qos = objection.reason.starts_with("QOS");
   std::multimap<std::string, std::string> values;
@@ -247,8 +251,9 @@ std::multimap<std::string, std::string> Limits::look_up(const std::string& field
     if (contains(own_qos, row[0])) values.emplace("", row[1]);
     for (const Slot& slot : slots_for(request, {})) {
       const auto qos = cluster.partition_qos.find(slot.partition);
-      if (qos != cluster.partition_qos.end() && qos->second == row[0])
+      if (qos != cluster.partition_qos.end() && qos->second == row[0]) {
         values.emplace(slot.partition, row[1]);
+      }
     }
   }
   return values;
@@ -277,8 +282,9 @@ void Limits::learn(const Objection& objection, const Resources& job, const Reque
       Resources limit = kUnlimited;
       if (field == "MaxWall") limit.time = parse_limit(value);
       if (mentions(objection.reason, "Cpu")) limit = limit_of(count_in(amounts["cpu"]), 0, 0);
-      if (mentions(objection.reason, "Mem") && amounts.contains("mem"))
+      if (mentions(objection.reason, "Mem") && amounts.contains("mem")) {
         limit.memory = parse_memory(amounts["mem"]);
+      }
       if (is_less(fit_into(job, limit, request), job)) exceeded.push_back(limit);
     }
     if (exceeded.empty()) continue;
@@ -294,8 +300,9 @@ bool Limits::allows_no_jobs(const Objection& objection, const Request& request) 
       fmt::format("{} {}", objection.reason, fmt::join(request.options, " "));
   if (field.empty() || examined_.contains(question)) return false;
   const auto values = look_up(field, objection, request);
-  if (std::ranges::any_of(values, [](const auto& value) { return value.second == "0"; }))
+  if (std::ranges::any_of(values, [](const auto& value) { return value.second == "0"; })) {
     return true;
+  }
   examined_.insert(question);
   return false;
 }

@@ -39,8 +39,9 @@ Strings Resolver::missing(const Task& task) const {
 
 std::vector<JobFile> Resolver::scripts(const Task& task) const {
   std::vector<JobFile> files;
-  for (const std::string& path : called_scripts_.of(task))
+  for (const std::string& path : called_scripts_.of(task)) {
     files.push_back({path, cache_.input(path)});
+  }
   return files;
 }
 

@@ -27,8 +27,9 @@ std::string iso_time(Millis moment) {
 /// Files beside or under the workflow's own keep their paths, so that its includes still find them.
 fs::path name_in_crate(const fs::path& source, const fs::path& main) {
   if (is_within(source, main.parent_path())) return source.lexically_relative(main.parent_path());
-  if (is_within(source, layout::data()))
+  if (is_within(source, layout::data())) {
     return "included" / source.lexically_relative(layout::data());
+  }
   return fs::path("included") / digest_of(source.parent_path().native()).substr(0, 8) /
          source.filename();
 }

@@ -146,8 +146,9 @@ class Endings {
       return std::nullopt;
     }
     Record record = interpret(job_, orphan_status_);
-    if (orphan_status_ != 0)
+    if (orphan_status_ != 0) {
       record.message.insert(0, "a process that the script did not wait for: ");
+    }
     return record;
   }
 

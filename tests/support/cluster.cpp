@@ -15,8 +15,9 @@ int free_port() {
     const auto port = static_cast<std::uint16_t>(10'000 + random() % 20'000);
     const Descriptor socket(::socket(AF_INET, SOCK_STREAM, 0));
     sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
-    if (::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0)
+    if (::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) {
       return port;
+    }
   }
 }
 

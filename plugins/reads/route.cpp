@@ -31,7 +31,7 @@ bool survey_vcf(const Context& context, Inspector& inspector, const fs::path& vc
   const std::string name = vcf.filename();
   const GivenPhase given = judge_given_phase(sites);
   const bool phased = given.kept > 0 && given.open == 0;
-  if (!census.has_usable_site()) {
+  if (!census.has_usable_site() && context.flag("phase")) {
     context.note(fmt::format(
         "{}: {} has no usable heterozygous SNV, so it can give no read a haplotype: {}. Give the "
         "sample's own diploid genotypes, or no VCF to have them called.",

@@ -18,8 +18,9 @@ GenotypesByWindow read_genotypes(VcfReader vcf) {
   while (vcf.next()) {
     const auto bases = vcf.snv_bases();
     const hts_pos_t position = vcf.record().pos;
-    if (!bases || std::ranges::count(*bases, std::toupper(vcf.record().d.allele[0][0])) == 2)
+    if (!bases || std::ranges::count(*bases, std::toupper(vcf.record().d.allele[0][0])) == 2) {
       continue;
+    }
     const hts_pos_t offset = position % kWindowLength;
     found[{vcf.contig(), position - offset}].push_back(
         {static_cast<std::size_t>(offset), {kBases.find((*bases)[0]), kBases.find((*bases)[1])}});
@@ -108,8 +109,9 @@ void compare(const Context& context) {
   const std::vector<fs::path> counts = context.inputs("counts");
   const std::vector<fs::path> names =
       context.inputs("files").empty() ? counts : context.inputs("files");
-  if (names.size() != counts.size())
+  if (names.size() != counts.size()) {
     throw Refusal("there must be one of 'files' for each of 'counts'");
+  }
   const auto vcf = context.optional_input("vcf");
   const GenotypesByWindow genotypes =
       vcf ? read_genotypes(VcfReader(*vcf, context.text("sample"))) : GenotypesByWindow();
@@ -125,8 +127,9 @@ void compare(const Context& context) {
                                names[i].filename().string(), kMinDepth));
     }
     for (const auto& [place, window] : own) {
-      if (const auto here = genotypes.find(place); here != genotypes.end())
+      if (const auto here = genotypes.find(place); here != genotypes.end()) {
         support.add(here->second, window);
+      }
     }
   }
   if (vcf) expect_supported(context, *vcf, support);

@@ -72,8 +72,9 @@ void alt_losses(const Context& context) {
                            ? interval.place()
                            : fmt::format("{} ({})", interval.name, interval.place()));
     }
-    if (!harmed.empty())
+    if (!harmed.empty()) {
       note += " These imprinted intervals lie there: " + listed(harmed, kMaxIntervalsListed) + ".";
+    }
   }
   context.note(note +
                " To align without those contigs, pass --realign, and not --keep_alt_contigs.");

@@ -55,8 +55,9 @@ std::vector<Interval> place_alt_contigs(const Reference& reference,
     for_each_anchor(reference.bases(reference.contig_name(contig)),
                     [&](std::uint64_t code, std::int64_t start) {
                       const auto anchor = anchors.find(code);
-                      if (anchor != anchors.end())
+                      if (anchor != anchors.end()) {
                         anchor->second = {anchor->second.copies + 1, {contig, start}};
+                      }
                     });
   }
 
@@ -75,9 +76,10 @@ std::vector<Interval> place_alt_contigs(const Reference& reference,
         end = next->second + kAnchorLength;
         ++count;
       }
-      if (count >= kMinAnchors)
+      if (count >= kMinAnchors) {
         stretches.emplace(std::pair(contig, start),
                           Interval{reference.contig_name(contig), start, end, alt});
+      }
     }
   }
   std::vector<Interval> ordered;

@@ -157,8 +157,9 @@ ContigCaller::Pileup ContigCaller::pileup_at(hts_pos_t position, const std::stri
 
 Posteriors ContigCaller::posteriors_of(const Pileup& pileup) const {
   const std::size_t alleles = pileup.depths.size();
-  if (platform_ == Platform::kHifi)
+  if (platform_ == Platform::kHifi) {
     return posteriors_by_read(pileup.observations, static_cast<int>(alleles));
+  }
   StrandDepths depths{std::vector<int>(alleles), std::vector<int>(alleles)};
   double mismatch_rates = 0;
   for (std::size_t i = 0; i < pileup.reads.size(); ++i) {

@@ -39,8 +39,9 @@ double evidence_of(const AlleleTable& table) {
   double sum = 0;
   for (const double likelihood : cases) sum += std::pow(10, likelihood - top);
   double evidence = top + std::log10(sum / static_cast<double>(cases.size()));
-  for (const auto& strand : table.by_strand)
+  for (const auto& strand : table.by_strand) {
     evidence -= log_beta_binomial(strand[0], strand[1], 1, 1);
+  }
   return evidence;
 }
 
@@ -58,16 +59,18 @@ std::vector<double> evidence_by_site(const std::vector<hts_pos_t>& positions,
     std::map<std::uint32_t, double>
         scores;  // by block, from all but the votes near the present one
     const auto count = [&](const bio::Vote& vote, int times) {
-      if (phases[vote.site].phased)
+      if (phases[vote.site].phased) {
         scores[phases[vote.site].block] += times * for_first_haplotype(vote);
+      }
     };
     for (const bio::Vote& vote : votes) count(vote, 1);
     auto near_begin = votes.begin();
     auto near_end = votes.begin();
     for (const bio::Vote& vote : votes) {
       const hts_pos_t here = positions[vote.site];
-      while (near_end != votes.end() && positions[near_end->site] <= here + kErrorReach)
+      while (near_end != votes.end() && positions[near_end->site] <= here + kErrorReach) {
         count(*near_end++, -1);
+      }
       while (positions[near_begin->site] < here - kErrorReach) count(*near_begin++, 1);
       const auto best = std::ranges::max_element(
           scores, {}, [](const auto& entry) { return std::abs(entry.second); });

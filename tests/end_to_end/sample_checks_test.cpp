@@ -26,8 +26,9 @@ class SampleChecks : public Sandbox {
 TEST_F(SampleChecks, NothingIsPublishedForASampleOfTwoPeopleOrWithAnothersVcf) {
   const Diploid stranger(2);
   unsigned seed = 0;
-  for (const char* name : {"a.bam", "b.bam", "c.bam", "d.bam"})
+  for (const char* name : {"a.bam", "b.bam", "c.bam", "d.bam"}) {
     person.write_bam(path(name), {.coverage = 12, .seed = ++seed});
+  }
   stranger.write_bam(path("stranger.bam"), {.coverage = 12, .seed = 9});
   write("stranger.vcf", stranger.vcf(Diploid::unphased));
   const std::string output = run(

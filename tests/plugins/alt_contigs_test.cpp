@@ -9,15 +9,13 @@ TEST(AltContigNames, AreKnownInEachConvention) {
   for (const char* title :
        {"chr11_KI270831v1_alt", "chr1_KN196472v1_fix", "chr6_cox_hap2", "HLA-A*01:01:01:01",
         "CHR_HSCHR11_1_CTG6", "HSCHR6_MHC_COX_CTG1", "HG2217_PATCH", "CHR_HG142_HG150_NOVEL_TEST",
-        "NT_187585.1 Homo sapiens chromosome 11 genomic scaffold, GRCh38.p14 alternate locus group "
-        "ALT_REF_LOCI_1",
-        "NW_009646194.1 Homo sapiens chromosome 1 genomic patch of type FIX, GRCh38.p14 PATCHES"}) {
+        "NT_187585.1 chromosome 11 scaffold, GRCh38.p14 alternate locus group ALT_REF_LOCI_1",
+        "NW_009646194.1 chromosome 1 genomic patch of type FIX, GRCh38.p14 PATCHES"}) {
     EXPECT_TRUE(bio::is_alt_contig(title)) << title;
   }
   for (const char* title : {"chr11", "chr1_KI270706v1_random", "chrUn_JTFH01000001v1_decoy",
                             "chr1_hap1", "salt", "CHR_1", "HSCHRUN_RANDOM_CTG1",
-                            "NT_187361.1 Homo sapiens chromosome 1 unlocalized genomic scaffold, "
-                            "HSCHR1_CTG1_UNLOCALIZED"}) {
+                            "NT_187361.1 unlocalized genomic scaffold, HSCHR1_CTG1_UNLOCALIZED"}) {
     EXPECT_FALSE(bio::is_alt_contig(title)) << title;
   }
 }

@@ -25,8 +25,9 @@ class GivenVcf : public Sandbox {
     const std::string said = route();
     ok("ccsflow stage reads.import_vcf --vcf in.vcf --reference ref.fa --sample S");
     const bool phase = said.find("haplotypes: phase") != said.npos;
-    if (phase)
+    if (phase) {
       ok("ccsflow stage " + phaser + ".phase --keep_phased --vcf imported.vcf.gz" + inputs);
+    }
     return said + ok("ccsflow stage " + phaser + ".haplotag" + inputs +
                      (phase ? "--vcf phased.vcf.gz" : "--vcf imported.vcf.gz"));
   }
@@ -118,8 +119,9 @@ TEST(GivenPhase, IsJudgedOnEveryContig) {
         {hts_pos_t{1000} * i, {'A', 'C'}, i % 5 == 0 ? std::nullopt : std::optional(1)});
   }
   EXPECT_THAT(bio::judge_given_phase(sites), ::testing::FieldsAre(16'000, 0));
-  for (int i = 0; i < 50; ++i)
+  for (int i = 0; i < 50; ++i) {
     sites["chrX"].push_back({hts_pos_t{1000} * i, {'A', 'C'}, std::nullopt});
+  }
   EXPECT_THAT(bio::judge_given_phase(sites), ::testing::FieldsAre(16'000, 50));
 }
 

@@ -12,8 +12,9 @@ class Identity : public Sandbox {
   }
   static std::string compare(const Strings& names) {
     std::string command = "ccsflow stage genotypes.compare --sample S";
-    for (const std::string& name : names)
+    for (const std::string& name : names) {
       command += fmt::format(" --counts {0}.counts --files {0}.bam", name);
+    }
     return command;
   }
 

@@ -23,8 +23,9 @@ class SnvFilters : public Sandbox {
   auto changed(const std::function<bool(int)>& chosen, char otherwise = 0) const {
     return [=, base = person.other_base(kSite)](std::string& bases, int start, int number) {
       if (start > kSite || start + Diploid::kReadLength <= kSite) return;
-      if (chosen(number) || otherwise != 0)
+      if (chosen(number) || otherwise != 0) {
         bases[static_cast<std::size_t>(kSite - start)] = chosen(number) ? base : otherwise;
+      }
     };
   }
 
@@ -97,8 +98,9 @@ TEST_F(SnvFilters, ErrorsThatAgreeWithEachOtherDoNotCondemnALoneTrueCall) {
         .edit =
             [&](std::string& bases, int start, int read) {
               for (const int position : {kSite, kSite + 1, kSite + 3}) {
-                if (read % 2 == 0 || position < start || position >= start + Diploid::kReadLength)
+                if (read % 2 == 0 || position < start || position >= start + Diploid::kReadLength) {
                   continue;
+                }
                 bases[static_cast<std::size_t>(position - start)] = person.other_base(position);
               }
             }},

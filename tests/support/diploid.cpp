@@ -64,8 +64,9 @@ void Diploid::write_bam(const std::filesystem::path& path, const Reads& settings
   std::array haplotypes = {reference, reference};
   for (const Snv& snv : snvs) {
     for (const std::size_t i : {0U, 1U}) {
-      if (snv.on_haplotype.at(i))
+      if (snv.on_haplotype.at(i)) {
         haplotypes.at(i)[static_cast<std::size_t>(snv.position)] = snv.base;
+      }
     }
   }
   bio::BamWriter out(

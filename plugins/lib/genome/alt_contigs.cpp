@@ -20,8 +20,9 @@ bool is_alt_contig(std::string_view title) {
   const auto holds = [&](const char* words) { return title.find(words) != title.npos; };
   // The Genome Reference Consortium names the primary assembly's loose scaffolds HSCHR too.
   if (name.starts_with("HSCHRUN") || name.ends_with("UNLOCALIZED") ||
-      name.find("_RANDOM") != name.npos)
+      name.find("_RANDOM") != name.npos) {
     return false;
+  }
   return (name.size() < kMaxNameLength && std::regex_match(name, alt_name)) ||
          std::ranges::any_of(kAltDescriptions, holds);
 }

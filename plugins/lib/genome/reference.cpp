@@ -99,8 +99,9 @@ void write_plain_fasta(const std::vector<fs::path>& from, const fs::path& to,
           flush(true);
           if (!names.insert(name).second) lines.reject_line("there are two contigs named {}", name);
           wanted = !left_out.contains(name);
-          if (wanted)
+          if (wanted) {
             out.print(">{}\n", is_alt_contig(title) && !is_alt_contig(name) ? title : name);
+          }
           return true;
         },
         [&](std::string_view bases, const LineReader& lines) {

@@ -63,8 +63,8 @@ std::vector<Fate> fates_of(const Sites& sites) {
       return distance(entry.second.first, entry.second.last) < kLongRead;
     });
   }
-  std::vector<Fate> fates(sites.size(), Fate::kLeftOut);
-  if (sets.empty() && sites.size() > 1) return std::vector(sites.size(), Fate::kOpen);
+  const bool all_open = sets.empty() && sites.size() > 1;
+  std::vector<Fate> fates(sites.size(), all_open ? Fate::kOpen : Fate::kLeftOut);
 
   std::size_t start = 0;  // of the present stretch without a kept site
   for (std::size_t end = 0; end <= sites.size(); ++end) {

@@ -54,6 +54,7 @@ std::unique_ptr<Executor> make_executor(const Request& request, const WorkFolder
 }
 
 void tell_outcome(Display& display, const RunRow& run, const RunSummary& summary) {
+  display.show_findings();
   if (!summary.failures.empty()) display.note("Failed: " + some_of(summary.failures));
   if (!summary.not_run.empty()) display.note("Not run: " + some_of(summary.not_run));
   if (!summary.ignored.empty()) {

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "ccsflow/finding.hpp"
+
 namespace ccsflow {
 namespace {
 
@@ -65,10 +67,17 @@ void Display::ended(const TaskRow& task, const fs::path& folder, const std::stri
     print(fmt::format("{}\n  folder: {}", text, folder.string()));
   }
   for (const std::string& text : record.notes) {
-    if (notes_shown_.insert(task.step + text).second) {
+    if (text.starts_with(kFindingPrefix)) {
+      findings_.insert(
+          fmt::format("FINDING  {}: {}", task.name, text.substr(kFindingPrefix.size())));
+    } else if (notes_shown_.insert(task.step + text).second) {
       print(fmt::format("note     {}: {}", task.name, text));
     }
   }
+}
+
+void Display::show_findings() {
+  for (const std::string& finding : std::exchange(findings_, {})) print(finding);
 }
 
 void Display::update(const Snapshot& snapshot) {

@@ -20,6 +20,8 @@ class Display final : public Observer {
   void ended(const TaskRow& task, const fs::path& folder, const std::string& sequel) override;
   void note(const std::string& text) override;
   void update(const Snapshot& snapshot) override;
+  /// Findings are held back for the end of the run.
+  void show_findings();
 
  private:
   void print(const std::string& lines);
@@ -29,6 +31,7 @@ class Display final : public Observer {
   std::size_t summary_lines_ = 0;
   Millis last_plain_update_ = now();
   std::set<std::string> notes_shown_;
+  std::set<std::string> findings_;
 };
 
 }  // namespace ccsflow

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dmr/calibrate.hpp"
 #include "dmr/regions.hpp"
+#include "dmr/search_stages.hpp"
 #include "dmr/wald_test.hpp"
-#include "lib/base/parallel.hpp"
 #include "lib/genome/genome_scan.hpp"
 #include "lib/genome/reference.hpp"
 #include "lib/stage/interfaces.hpp"
@@ -94,13 +93,13 @@ void filter(const Context& context) {
 }  // namespace
 
 CCSFLOW_PLUGIN(
-    "Allele-specific methylation by DSS's method",
+    "Allele-specific methylation, from single molecules and by DSS's method",
     with_methods(
         dmr_stage("Test each CpG for a difference between two groups, and join them into regions",
                   {}, call),
         "The counts of the two haplotypes were compared by DSS's smoothed Wald test, as "
         "implemented in ccsflow."),
-    calibrate_stage(),
+    search_stage(), confident_stage(),
     Stage{.name = "filter",
           .help = "Keep the autosomal regions with a large difference, as BED",
           .inputs = {file("dmr", "A callDMR table"),
@@ -109,6 +108,7 @@ CCSFLOW_PLUGIN(
                                 "1")},
           .outputs = {{"bed", "callDMR.autosomes_cf{min_difference}.bed",
                        "The table's columns, with the end exclusive"}},
-          .run = filter})
+          .run = filter,
+          .methods = "Those regions were filtered by their difference, on the autosomes."})
 
 }  // namespace ccsflow::dmr

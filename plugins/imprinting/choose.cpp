@@ -9,38 +9,51 @@ namespace {
 
 using namespace bio;
 
-std::string published_list(const Context& context) {
-  static const std::map<hts_pos_t, std::string> by_first_chromosome = {
-      {248'956'422, "asset:imprinted_grch38"}, {248'387'328, "asset:imprinted_chm13"}};
-  std::string list;
+/// The assets for one genome.
+struct Lists {
+  std::string imprinted;
+  std::string clinical;
+  std::string x_sites;
+};
+
+Lists published_lists(const Context& context) {
+  static const std::map<hts_pos_t, Lists> by_first_chromosome = {
+      {248'956'422,
+       {"asset:imprinted_grch38", "asset:clinical_imprinted_grch38", "asset:x_sites_grch38"}},
+      {248'387'328, {"asset:imprinted_chm13", "", "asset:x_islands_chm13"}}};
+  Lists lists;
   scan_genome(context, [&](const std::string& name, hts_pos_t length) {
     if (without_chr(name) != "1") return true;
-    if (by_first_chromosome.contains(length)) list = by_first_chromosome.at(length);
+    if (by_first_chromosome.contains(length)) lists = by_first_chromosome.at(length);
     return false;
   });
-  return list;
+  return lists;
 }
 
 void choose(const Context& context) {
-  if (const auto given = context.optional_input("regions")) {
-    expect_on_genome(read_intervals(*given), *given, context);
-    return context.metric("regions", given->string());
-  }
-  const std::string list = published_list(context);
-  if (list.empty()) {
+  const auto given_or = [&](const char* input, const std::string& published) {
+    const auto given = context.optional_input(input);
+    if (given) expect_on_genome(read_intervals(*given), *given, context);
+    context.metric(input, given ? given->string() : published);
+    return given || !published.empty();
+  };
+  const Lists lists = published_lists(context);
+  if (!given_or("regions", lists.imprinted)) {
     context.note(
         "The genome is neither GRCh38 nor CHM13, so an imprinting report needs "
         "--imprinted_regions.");
   }
-  context.metric("regions", list);
+  given_or("x_regions", lists.x_sites);
+  context.metric("clinical", lists.clinical);
 }
 
 }  // namespace
 
 Stage choose_stage() {
   return {.name = "choose",
-          .help = "Check a list of intervals against a genome, or pick the published one for it",
-          .inputs = {kReferenceInput, optional_file("regions", "BED, or a published table")},
+          .help = "Check lists of intervals against a genome, or pick the published ones for it",
+          .inputs = {kReferenceInput, optional_file("regions", "BED, or a published table"),
+                     optional_file("x_regions", "BED of the sites that X inactivation methylates")},
           .run = choose};
 }
 

@@ -38,7 +38,8 @@ void check_pedigree(const Context& context) {
     return groups_of.contains(name);
   };
   bool useful = false;
-  for (const auto& [child, parents] : read_pedigree(file)) {
+  const Pedigree pedigree = read_pedigree(file);
+  for (const auto& [child, parents] : pedigree.children) {
     if (!in_sheet(child)) continue;
     for (const std::size_t role : {0U, 1U}) {
       const std::string& parent = parents.at(role);
@@ -60,21 +61,27 @@ void check_pedigree(const Context& context) {
 /// about a tenth of such sites.
 void expect_related(const ChildSites& sites, std::size_t role, const std::string& child,
                     const std::string& parent, const fs::path& pedigree) {
-  constexpr std::size_t kLeastBroken = 8;
+  constexpr std::size_t kMinBroken = 8;
   std::size_t known = 0;
   std::size_t tested = 0;
   std::size_t broken = 0;
+  // A deletion or uniparental disomy breaks it too, but in a few of these runs of sites only.
+  constexpr std::size_t kRunSites = 50;
+  std::set<std::size_t> broken_runs;
   for (const auto& [contig, here] : sites) {
     for (const ChildSite& site : here) {
       if (site.parents.at(role) == Carries{}) continue;
       ++known;
       if (site.phase_set || is_sex_or_mitochondrial(contig)) continue;
+      if (!site.parents.at(role)[0]) {
+        ++broken;
+        broken_runs.insert(tested / kRunSites);
+      }
       ++tested;
-      broken += site.parents.at(role)[0] ? 0 : 1;
     }
   }
   if (known == 0) reject(pedigree, "{} has no genotype at any SNV of {}", parent, child);
-  if (broken >= kLeastBroken && 25 * broken > tested) {
+  if (broken >= kMinBroken && 25 * broken > tested && 2 * broken_runs.size() * kRunSites > tested) {
     reject(pedigree, "{} cannot be the {} of {}, lacking the base at {} of {} homozygous SNVs",
            parent, kRoles.at(role), child, broken, tested);
   }
@@ -104,9 +111,31 @@ void add_votes(std::vector<VoteRow>& rows, const std::string& child, const Child
   }
 }
 
+void add_mendel_errors(std::vector<MendelRow>& rows, const std::string& child,
+                       const ChildSites& sites) {
+  constexpr hts_pos_t kStretch = 20'000;
+  for (const auto& [contig, here] : sites) {
+    std::map<hts_pos_t, MendelRow> stretches;
+    for (const ChildSite& site : here) {
+      if (site.phase_set) continue;
+      const hts_pos_t start = site.position - site.position % kStretch;
+      MendelRow& row =
+          stretches.try_emplace(start, MendelRow{child, contig, start, start + kStretch})
+              .first->second;
+      const auto count = [](const Carries& parent, std::int64_t& tested, std::int64_t& errors) {
+        tested += parent != Carries{} ? 1 : 0;
+        errors += parent != Carries{} && !parent[0] ? 1 : 0;
+      };
+      count(site.parents[0], row.father_sites, row.father_errors);
+      count(site.parents[1], row.mother_sites, row.mother_errors);
+    }
+    for (const auto& [start, row] : stretches) rows.push_back(row);
+  }
+}
+
 void inherit(const Context& context) {
   const fs::path file = context.input("pedigree");
-  std::map<std::string, Parents> pedigree = read_pedigree(file);
+  std::map<std::string, Parents> pedigree = read_pedigree(file).children;
   const Reference reference(context.input("reference"), context.scratch());
   const std::set<std::string> genotyped = genotyped_samples(context);
   std::map<std::string, fs::path> bams;
@@ -118,6 +147,7 @@ void inherit(const Context& context) {
   }
   bams.erase("");
   std::vector<VoteRow> votes;
+  std::vector<MendelRow> mendel;
   for (const fs::path& vcf : context.inputs("vcf")) {
     const std::string child = VcfReader(vcf).header()->samples[0];
     const auto family = pedigree.extract(child);
@@ -136,9 +166,12 @@ void inherit(const Context& context) {
       any = true;
       expect_related(sites, role, child, parent, file);
     }
-    if (any) add_votes(votes, child, sites);
+    if (!any) continue;
+    add_votes(votes, child, sites);
+    add_mendel_errors(mendel, child, sites);
   }
   write_table(context.output("votes"), votes);
+  write_table(context.output("mendel"), mendel);
 }
 
 }  // namespace
@@ -162,7 +195,9 @@ Stage inherit_stage() {
                   CCSFLOW_OPTIONAL | CCSFLOW_LIST, nullptr, nullptr},
                  kGenotypesInput,
                  kReferenceInput},
-      .outputs = {{"votes", "inheritance.tsv", "A row for each child's phase sets"}},
+      .outputs = {{"votes", "inheritance.tsv", "A row for each child's phase sets"},
+                  {"mendel", "mendel_errors.tsv",
+                   "Where a parent lacks a child's homozygous SNVs"}},
       .run = inherit,
       .methods = "Children's haplotypes were assigned to parents by the parents' genotypes."};
 }

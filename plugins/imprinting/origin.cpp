@@ -5,6 +5,7 @@
 #include "imprinting/stages.hpp"
 #include "lib/genome/reference.hpp"
 #include "lib/mods/phase_stretches.hpp"
+#include "lib/tables/imprinting_tables.hpp"
 #include "lib/tables/origin_tables.hpp"
 
 namespace ccsflow::imprinting {
@@ -81,19 +82,24 @@ bool add_snvs(PhaseSets& sets, const std::vector<VoteRow>& votes, const std::str
   return any;
 }
 
-void add_intervals(PhaseSets& sets, const HeadingTable& table) {
-  for (const auto& row : table.rows()) {
-    const std::string origin = folded(table.text(row, "origin"));
-    if (table.text(row, "status") != kAlleleSpecific ||
-        (origin != "paternal" && origin != "maternal")) {
+void add_intervals(PhaseSets& sets, const std::vector<ImprintingRow>& rows) {
+  std::vector<const ImprintingRow*> clinical;
+  for (const ImprintingRow& row : rows) {
+    const std::string origin = folded(row.origin);
+    if (row.status != kAlleleSpecific || row.is_abnormal() ||
+        (origin != "paternal" && origin != "maternal"))
       continue;
-    }
-    const bool first = table.number(row, "hp1_methylation") > table.number(row, "hp2_methylation");
+    // A clinical region stands in the published list too, and the same reads must not vote twice.
+    if (std::ranges::any_of(clinical, [&](const ImprintingRow* voted) {
+          return voted->chrom == row.chrom && voted->start < row.end && row.start < voted->end;
+        }))
+      continue;
+    if (row.kind == kClinical) clinical.push_back(&row);
     // Either the list is wrong about this interval, or the difference is chance.
     const double error =
-        (table.text(row, "class") == kWellCharacterized ? 0.01 : 0.1) + table.number(row, "p") / 2;
-    sets.find(table.text(row, "chrom"), table.integer(row, "phase_set"),
-              table.integer(row, "start"), table.integer(row, "end"))
+        (row.kind == kWellCharacterized || row.kind == kClinical ? 0.01 : 0.1) + row.p / 2;
+    const bool first = row.hp1_methylation > row.hp2_methylation;
+    sets.find(row.chrom, row.phase_set.value_or(0), row.start, row.end)
         .intervals.add(first == (origin == "paternal"), 1, error);
   }
 }
@@ -107,7 +113,7 @@ void origin(const Context& context) {
   }
   const auto votes = input_table<VoteRow>(context, "votes");
   const bool by_pedigree = votes && add_snvs(sets, *votes, context.text("sample"));
-  if (const auto table = context.optional_input("table")) add_intervals(sets, HeadingTable(*table));
+  if (const auto rows = input_table<ImprintingRow>(context, "table")) add_intervals(sets, *rows);
 
   std::vector<OriginRow> rows;
   std::uint64_t labelled = 0;

@@ -51,7 +51,7 @@ std::vector<TableLine> ped_lines(const fs::path& file) {
 
 }  // namespace
 
-std::map<std::string, Parents> read_pedigree(const fs::path& file) {
+Pedigree read_pedigree(const fs::path& file) {
   PedColumns columns;
   std::map<std::string, Parents> everyone;
   std::map<std::string, std::string> sexes;
@@ -77,7 +77,9 @@ std::map<std::string, Parents> read_pedigree(const fs::path& file) {
         (!parents[0].empty() && parents[0] == parents[1])) {
       reject(place, "{}, the father and the mother must be three people", name);
     }
-    sexes[name] = folded(cell(columns.sex));
+    const std::string sex = folded(cell(columns.sex));
+    if (sex == "1" || sex == "m" || sex == "male") sexes[name] = "male";
+    if (sex == "2" || sex == "f" || sex == "female") sexes[name] = "female";
   }
   std::erase_if(everyone, [](const auto& entry) {
     return entry.second[0].empty() && entry.second[1].empty();
@@ -85,15 +87,14 @@ std::map<std::string, Parents> read_pedigree(const fs::path& file) {
   // Swapped parents would reverse every label, and nothing in the reads would show it.
   for (const auto& [name, parents] : everyone) {
     for (const std::size_t role : {0U, 1U}) {
-      const std::string& sex = sexes[parents.at(role)];
-      if (role == 0 ? sex == "2" || sex == "f" || sex == "female"
-                    : sex == "1" || sex == "m" || sex == "male") {
-        reject(file, "{} is the {} of {}, but is listed as {}", parents.at(role), kRoles.at(role),
-               name, role == 0 ? "female" : "male");
+      const auto sex = sexes.find(parents.at(role));
+      if (sex != sexes.end() && sex->second == (role == 0 ? "female" : "male")) {
+        reject(file, "{} is the {} of {}, but is listed as {}", sex->first, kRoles.at(role), name,
+               sex->second);
       }
     }
   }
-  return everyone;
+  return {std::move(everyone), std::move(sexes)};
 }
 
 }  // namespace ccsflow::imprinting

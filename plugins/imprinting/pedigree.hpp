@@ -12,7 +12,11 @@ namespace ccsflow::imprinting {
 using Parents = std::array<std::string, 2>;
 inline constexpr std::array kRoles = {"father", "mother"};
 
-/// The individuals of a PED file who have a parent.
-std::map<std::string, Parents> read_pedigree(const bio::fs::path& file);
+struct Pedigree {
+  std::map<std::string, Parents> children;   ///< the individuals who have a parent
+  std::map<std::string, std::string> sexes;  ///< "female" or "male", where it is given
+};
+
+Pedigree read_pedigree(const bio::fs::path& file);
 
 }  // namespace ccsflow::imprinting

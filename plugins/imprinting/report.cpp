@@ -1,11 +1,12 @@
-#include <algorithm>
-#include <cmath>
 #include <set>
 
+#include "ccsflow/finding.hpp"
+#include "imprinting/clinical.hpp"
+#include "imprinting/mechanism.hpp"
 #include "imprinting/stages.hpp"
-#include "lib/base/text_file.hpp"
+#include "imprinting/verdict.hpp"
+#include "lib/annotation/annotation.hpp"
 #include "lib/genome/genome_scan.hpp"
-#include "lib/mods/paired_sites.hpp"
 #include "lib/mods/store_builder.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stats/read_test.hpp"
@@ -16,150 +17,177 @@ namespace {
 
 using namespace bio;
 
-constexpr std::size_t kLeastCpgs = 5;
-constexpr std::array kStatuses = {kAlleleSpecific, "both_methylated", "both_unmethylated",
-                                  "both_intermediate", "too_little_data"};
+const char* status_of(const ImprintingRow& row) {
+  constexpr std::int64_t kMinReads = 3;
+  if (std::isnan(row.difference) || std::min(row.hp1_reads, row.hp2_reads) < kMinReads)
+    return "too_little_data";
+  if (row.difference >= 0.2) return row.p < 0.05 ? kAlleleSpecific : "too_little_data";
+  const double mean = (row.hp1_methylation + row.hp2_methylation) / 2;
+  return mean >= 0.65   ? "both_methylated"
+         : mean <= 0.35 ? "both_unmethylated"
+                        : "both_intermediate";
+}
 
-struct Tally {
-  std::set<std::uint32_t> cpgs;
-  std::set<std::size_t> reads;
-  std::size_t calls = 0;
-  std::size_t methylated = 0;
-
-  void add(const PlacedRead& read) {
-    reads.insert(read.molecule);
-    for (const PlacedCall& call : read.calls) {
-      cpgs.insert(call.position);
-      ++calls;
-      methylated += call.methylated() ? 1 : 0;
-    }
-  }
-  double level() const { return static_cast<double>(methylated) / static_cast<double>(calls); }
-};
-
-struct Measurement {
-  std::int64_t phase_set = kNoPhaseSet;
-  std::array<std::size_t, 2> cpgs{};
-  std::array<std::size_t, 2> calls{};
-  std::array<double, 2> levels{NAN, NAN};
-  ReadTest test{};
-  std::size_t all_reads = 0;
-  double all_level = NAN;
-
-  double difference() const { return std::abs(levels[0] - levels[1]); }
-};
-
-/// Uses the phase set that covers the interval best on both haplotypes.
-Measurement measure(const std::vector<PlacedRead>& reads) {
-  Tally all;
-  std::map<std::uint32_t, std::array<Tally, 2>> sets;
+/// The interval's methylation overall, and on the haplotypes of the phase set that covers it best.
+ImprintingRow measure(const Interval& interval, const std::vector<PlacedRead>& reads) {
+  constexpr std::int64_t kMinCpgs = 5;
+  const ClinicalRegion* clinical = clinical_region(interval.name);
+  ImprintingRow row{interval.contig, interval.start, interval.end, interval.name,
+                    clinical && interval.origin == "." ? clinical->origin : interval.origin};
+  row.kind = clinical ? kClinical : interval.studies >= 2 ? kWellCharacterized : "other";
+  std::set<std::uint64_t> molecules;
+  double calls = 0;
+  double methylated = 0;
   for (const PlacedRead& read : reads) {
-    all.add(read);
-    if (read.haplotype == 0) continue;
-    sets[read.phase_set].at(read.haplotype - 1U).add(read);
+    molecules.insert(read.molecule);
+    calls += static_cast<double>(read.calls.size());
+    methylated += static_cast<double>(std::ranges::count_if(read.calls, &PlacedCall::methylated));
   }
-  Measurement result{.all_reads = all.reads.size(), .all_level = all.level()};
-  if (sets.empty()) return result;
-  const auto best = std::ranges::max_element(
-      sets, {}, [](const auto& set) { return std::min(set.second[0].calls, set.second[1].calls); });
-  const auto& [one, two] = best->second;
-  result.phase_set = best->first;
-  result.cpgs = {one.cpgs.size(), two.cpgs.size()};
-  result.calls = {one.calls, two.calls};
-  if (std::ranges::min(result.cpgs) >= kLeastCpgs) result.levels = {one.level(), two.level()};
-  std::vector<ReadInRegion> tagged;
-  for (const PlacedRead& placed : reads) {
-    if (placed.haplotype == 0 || placed.phase_set != best->first) continue;
-    tagged.push_back({placed.molecule, placed.haplotype, placed.calls});
+  row.all_reads = std::ssize(molecules);
+  row.all_methylation = methylated / calls;
+  if (const auto phase_set = best_phase_set(reads)) {
+    const HaplotypeComparison both = compare_haplotypes(reads, *phase_set);
+    row.phase_set = *phase_set;
+    std::tie(row.hp1_cpgs, row.hp2_cpgs) = std::tuple_cat(both.cpgs);
+    std::tie(row.hp1_calls, row.hp2_calls) = std::tuple_cat(both.calls);
+    std::tie(row.hp1_reads, row.hp2_reads) = std::tuple_cat(both.test.reads);
+    if (std::ranges::min(both.cpgs) >= kMinCpgs) {
+      std::tie(row.hp1_methylation, row.hp2_methylation) = std::tuple_cat(both.levels);
+      row.difference = std::abs(both.levels[0] - both.levels[1]);
+      row.p = both.test.p();
+    }
   }
-  result.test = test_reads(tagged);
-  return result;
+  row.status = status_of(row);
+  return row;
 }
 
-std::string_view status_of(const Measurement& m) {
-  constexpr std::size_t kLeastReads = 3;
-  const auto& [specific, methylated, unmethylated, intermediate, too_little] = kStatuses;
-  if (std::isnan(m.difference()) || std::ranges::min(m.test.reads) < kLeastReads) return too_little;
-  if (m.difference() >= 0.2) return m.test.p() < 0.05 ? specific : too_little;
-  const double mean = (m.levels[0] + m.levels[1]) / 2;
-  return mean >= 0.65 ? methylated : mean <= 0.35 ? unmethylated : intermediate;
+/// Most published intervals are imprinted only in some people or tissues. Those that few of the
+/// list's studies found, or that are partly methylated in under half of its healthy people, can be
+/// normal but never abnormal.
+bool is_variable(const Interval& interval, std::size_t most_studies) {
+  constexpr std::size_t kEstablished = 4;
+  if (interval.studies >= kEstablished - 1 && names_clinical_gene(interval.name))
+    return interval.partial_in.value_or(100) < 50;
+  return !clinical_region(interval.name) &&
+         (interval.studies < std::min(kEstablished, most_studies) ||
+          interval.partial_in.value_or(100) < 50);
 }
 
-std::string_view class_of(const Interval& interval) {
-  return interval.studies >= 2 ? kWellCharacterized : "other";
+Expectation::Pattern pattern_of(const Interval& interval) {
+  using Pattern = Expectation::Pattern;
+  return interval.expected == "Methylated"     ? Pattern::kMethylated
+         : interval.expected == "Unmethylated" ? Pattern::kUnmethylated
+                                               : Pattern::kImprinted;
 }
 
-void write_table(const Context& context, const std::vector<Interval>& intervals,
-                 const std::vector<Measurement>& measurements) {
-  const auto dmr_file = context.optional_input("dmrs");
-  const std::vector<Interval> dmrs = dmr_file ? read_intervals(*dmr_file) : std::vector<Interval>{};
-  const IntervalIndex index(dmrs);
-  TextWriter out(context.output("table"));
-  out.write(
-      "chrom\tstart\tend\tname\torigin\tphase_set\thp1_cpgs\thp2_cpgs\thp1_calls\thp2_calls\t"
-      "hp1_methylation\thp2_methylation\tdifference\thp1_reads\thp2_reads\tp\tstatus\tclass\t"
-      "all_reads\tall_methylation\tnearest_dmr\tdmr_distance\n");
+void add_verdicts(const Context& context, const CallStore& store,
+                  const std::vector<Interval>& intervals,
+                  std::vector<std::vector<PlacedRead>> reads, std::vector<ImprintingRow>& rows) {
+  const std::size_t most_studies =
+      std::ranges::max_element(intervals, {}, &Interval::studies)->studies;
+  std::vector<MoleculeLevel> of_established;
+  double established = 0;
   for (std::size_t i = 0; i < intervals.size(); ++i) {
-    const Interval& interval = intervals[i];
-    const Measurement& m = measurements[i];
-    const auto nearest = index.nearest(interval);
-    out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t", interval.contig, interval.start, interval.end,
-              interval.name, interval.origin,
-              m.phase_set == kNoPhaseSet ? "." : std::to_string(m.phase_set),
-              fmt::join(m.cpgs, "\t"), fmt::join(m.calls, "\t"));
-    out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t", decimal(m.levels[0]), decimal(m.levels[1]),
-              decimal(m.difference()), fmt::join(m.test.reads, "\t"),
-              std::isnan(m.difference()) ? "NA" : fmt::format("{:.3g}", m.test.p()), status_of(m),
-              class_of(interval));
-    out.print("{}\t{}\t{}\t{}\n", m.all_reads, decimal(m.all_level),
-              nearest ? dmrs[nearest->index].place() : ".",
-              nearest ? std::to_string(nearest->distance) : "NA");
+    if (is_variable(intervals[i], most_studies) || reads[i].empty()) continue;
+    std::ranges::copy(molecule_levels(reads[i]), std::back_inserter(of_established));
+    ++established;
   }
-  out.close();
+  const CallerErrors errors = CallerErrors::measure(of_established);
+  context.metric("level of unmethylated molecules", decimal(errors.unmethylated));
+  context.metric("level of methylated molecules", decimal(errors.methylated));
+  std::vector<Mixture> mixtures;
+  for (std::size_t i = 0; i < intervals.size(); ++i) {
+    trim_methylated_flanks(reads[i], errors);
+    mixtures.push_back(mixture_of(molecule_levels(reads[i]), rows[i].phase_set, errors));
+  }
+  const BreakRate breaks(mixtures);
+  const CopyEvidence evidence(context, store);
+  // A long list is held to a higher standard, so that a healthy genome seldom has any finding.
+  constexpr double kAlpha = 0.001;
+  const double list_alpha = std::min(kAlpha, 0.03 / established);
+  for (std::size_t i = 0; i < intervals.size(); ++i) {
+    ImprintingRow& row = rows[i];
+    const ClinicalRegion* clinical = clinical_region(row.name);
+    evidence.measure(row);
+    judge(mixtures[i],
+          {pattern_of(intervals[i]), breaks.apart_from(mixtures[i]), clinical ? kAlpha : list_alpha,
+           CopyEvidence::shows_one_copy(row), is_variable(intervals[i], most_studies)},
+          row);
+    if (pattern_of(intervals[i]) == Expectation::Pattern::kImprinted) evidence.explain(row);
+    if (clinical && row.is_abnormal())
+      row.seen_in = row.verdict.ends_with("gain") ? clinical->gain : clinical->loss;
+  }
 }
 
-void write_summary(const Context& context, const std::vector<Interval>& intervals,
-                   const std::vector<Measurement>& measurements) {
-  TextWriter out(context.output("summary"));
-  out.print(
-      "class\tintervals\tmeasured\tlower_quartile\tmedian_difference\tupper_quartile\t"
-      "share_over_half\t{}\n",
-      fmt::join(kStatuses, "\t"));
-  for (const std::string_view name : {kWellCharacterized, "other"}) {
-    std::size_t count = 0;
-    std::vector<double> differences;
-    std::map<std::string_view, std::size_t> statuses;
-    for (std::size_t i = 0; i < intervals.size(); ++i) {
-      if (class_of(intervals[i]) != name) continue;
-      ++count;
-      ++statuses[status_of(measurements[i])];
-      const double difference = measurements[i].difference();
-      if (!std::isnan(difference)) differences.push_back(difference);
-    }
-    std::ranges::sort(differences);
-    out.print("{}\t{}\t{}", name, count, differences.size());
-    for (const double share : {0.25, 0.5, 0.75}) {
-      out.print("\t{}", decimal(quantile(differences, share)));
-    }
-    const auto large = differences.end() - std::ranges::upper_bound(differences, 0.5);
-    out.print("\t{}",
-              decimal(static_cast<double>(large) / static_cast<double>(differences.size())));
-    for (const char* status : kStatuses) out.print("\t{}", statuses[status]);
-    out.write("\n");
+ImprintingSummaryRow summarize(const std::vector<ImprintingRow>& rows, const char* kind) {
+  using S = ImprintingSummaryRow;
+  static const std::map<std::string, std::int64_t S::*> statuses = {
+      {kAlleleSpecific, &S::allele_specific},
+      {"both_methylated", &S::both_methylated},
+      {"both_unmethylated", &S::both_unmethylated},
+      {"both_intermediate", &S::both_intermediate},
+      {"too_little_data", &S::too_little_data}};
+  S summary{kind};
+  std::vector<double> differences;
+  for (const ImprintingRow& row : rows) {
+    if (row.kind != kind) continue;
+    ++summary.intervals;
+    ++(summary.*statuses.at(row.status));
+    ++(row.is_abnormal()        ? summary.abnormal
+       : row.verdict == kNormal ? summary.normal
+                                : summary.inconclusive);
+    if (!std::isnan(row.difference)) differences.push_back(row.difference);
   }
-  out.close();
+  std::ranges::sort(differences);
+  summary.measured = std::ssize(differences);
+  summary.lower_quartile = quantile(differences, 0.25);
+  summary.median_difference = quantile(differences, 0.5);
+  summary.upper_quartile = quantile(differences, 0.75);
+  const auto large = differences.end() - std::ranges::upper_bound(differences, 0.5);
+  summary.share_over_half = static_cast<double>(large) / static_cast<double>(differences.size());
+  return summary;
+}
+
+/// The clinical regions come first. One that the user lists too is judged once.
+std::vector<Interval> intervals_of(const Context& context) {
+  std::vector<Interval> intervals = read_intervals(context.input("regions"));
+  expect_on_genome(intervals, context.input("regions"), context);
+  if (const auto file = context.optional_input("clinical")) {
+    std::vector<Interval> clinical = read_intervals(*file);
+    std::erase_if(clinical, [&](const Interval& one) {
+      return std::ranges::count(intervals, one.name, &Interval::name) > 0;
+    });
+    intervals.insert(intervals.begin(), clinical.begin(), clinical.end());
+  }
+  return intervals;
 }
 
 void report(const Context& context) {
-  const std::vector<Interval> intervals = read_intervals(context.input("regions"));
   const CallStore store = open_calls(context);
-  expect_on_genome(intervals, context.input("regions"), context);
-  std::vector<Measurement> measurements;
-  for (const Interval& interval : intervals)
-    measurements.push_back(measure(store.reads_in(interval)));
-  write_table(context, intervals, measurements);
-  write_summary(context, intervals, measurements);
+  const std::vector<Interval> intervals = intervals_of(context);
+  const auto dmr_file = context.optional_input("dmrs");
+  const std::vector<Interval> dmrs = dmr_file ? read_intervals(*dmr_file) : std::vector<Interval>{};
+  const IntervalIndex dmr_index(dmrs);
+  std::vector<std::vector<PlacedRead>> reads;
+  std::vector<ImprintingRow> rows;
+  for (const Interval& interval : intervals) {
+    ImprintingRow& row =
+        rows.emplace_back(measure(interval, reads.emplace_back(store.reads_in(interval))));
+    if (const auto nearest = dmr_index.nearest(interval)) {
+      row.nearest_dmr = dmrs[nearest->index].place();
+      row.dmr_distance = static_cast<double>(nearest->distance);
+    }
+  }
+  add_verdicts(context, store, intervals, std::move(reads), rows);
+  const Annotation annotation(context);
+  for (ImprintingRow& row : rows) annotation.fill(row);
+  write_table(context.output("table"), rows);
+  std::vector summary{summarize(rows, kWellCharacterized), summarize(rows, "other"),
+                      summarize(rows, kClinical)};
+  if (summary.back().intervals == 0) summary.pop_back();
+  write_table(context.output("summary"), summary);
   context.metric("intervals", intervals.size());
+  for (const ImprintingRow& row : findings_of(rows)) note_finding(context, describe_finding(row));
 }
 
 }  // namespace
@@ -167,16 +195,25 @@ void report(const Context& context) {
 Stage report_stage() {
   return {
       .name = "report",
-      .help = "Give each interval's methylation on each haplotype, and its status",
+      .help =
+          "Say whether each imprinted interval is normal, and give its methylation on each "
+          "haplotype",
       .inputs = {kCallsInput, kReferenceInput,
-                 file("regions", "BED, or a published table of imprinted intervals"),
-                 optional_file("dmrs", "BED of allele-specific regions, to find the nearest")},
-      .parameters = {kSiteOptionsParameter},
+                 file("regions", "BED, a published table of imprinted intervals, or MethBat's"),
+                 optional_file("clinical",
+                               "MethBat's table of the clinical regions, to judge those first"),
+                 optional_file("dmrs", "BED of allele-specific regions, to find the nearest"),
+                 optional_files("vcf", "The sample's variants; of several files the first counts"),
+                 optional_file("mendel", "The table from the stage 'inherit'"), kGenesInput,
+                 kIslandsInput},
+      .parameters = {text("sample", "", "The sample's name in 'mendel'"), kSiteOptionsParameter},
       .outputs = {{"table", "imprinting.tsv", "One row for each interval"},
-                  {"summary", "imprinting_summary.tsv", "Well-characterized and other ones"}},
+                  {"summary", "imprinting_summary.tsv", "One row for each class of interval"}},
       .run = report,
       .methods =
-          "An imprinted interval's methylation is the methylated share of each haplotype's calls."};
+          "At imprinted intervals each molecule was classified as methylated or not, and the "
+          "mixture was tested against a half, and on each haplotype against the sample's rate of "
+          "exceptions."};
 }
 
 }  // namespace ccsflow::imprinting

@@ -9,8 +9,7 @@ Stage report_stage();
 Stage check_pedigree_stage();
 Stage inherit_stage();
 Stage origin_stage();
-
-inline constexpr const char* kAlleleSpecific = "allele_specific";
-inline constexpr const char* kWellCharacterized = "well_characterized";
+Stage sex_stage();
+Stage x_inactivation_stage();
 
 }  // namespace ccsflow::imprinting

@@ -90,4 +90,15 @@ TEST_F(DmrFilter, DropsOnlySexChromosomesAndKeepsTheLastCpg) {
             "NC_000913.3\t501\nscaffold_1\t501\nchrXII\t501\n");
 }
 
+TEST_F(DmrFilter, TheAutosomalFilterKeepsYeastsTenthChromosome) {
+  write("dmr.txt",
+        "chr\tstart\tend\tlength\tnCG\tmeanMethy1\tmeanMethy2\tdiff."
+        "Methy\tareaStat\nchrX\t1\t200\t200\t20\t0.9\t0.1\t0.8\t99\n");
+  for (const auto& [other, kept] : {std::pair("chr9", 0), {"chrIX", 1}}) {
+    write("ref.fa", fmt::format(">{}\nACGT\n>chrX\nACGT\n", other));
+    ok("ccsflow stage dmr.filter --dmr dmr.txt --reference ref.fa");
+    EXPECT_EQ(table("*cf0.2.bed").size(), kept);
+  }
+}
+
 }  // namespace ccsflow::test

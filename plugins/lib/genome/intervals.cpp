@@ -17,6 +17,8 @@ struct Layout {
   std::size_t studies = kNoColumn;
   bool from_dss = false;  ///< whose ends are inclusive
   bool one_based = false;
+  std::size_t partial_in = kNoColumn;
+  std::size_t expected = kNoColumn;
 };
 
 std::optional<Layout> heading_layout(const TableLine& line) {
@@ -30,6 +32,8 @@ std::optional<Layout> heading_layout(const TableLine& line) {
                 column({"origin", "methylated_allele"}),
                 column({"ref", "reference"}),
                 column({"areastat"}) != kNoColumn};
+  layout.partial_in = column({"%_individuals_with_partial_methylation"});
+  layout.expected = column({"expected_category"});
   // Only the published tables count from 1, and they are known by these three columns together.
   layout.one_based = column({"chromosome"}) != kNoColumn && layout.origin != kNoColumn &&
                      layout.studies != kNoColumn;
@@ -69,7 +73,9 @@ std::optional<Interval> parse_interval(const TableLine& line, const Layout& layo
                   *end + (layout.from_dss ? 1 : 0),
                   cell(layout.name),
                   cell(layout.origin),
-                  studies.size()};
+                  studies.size(),
+                  parse_number<double>(cell(layout.partial_in)),
+                  cell(layout.expected)};
 }
 
 /// Nothing if no line makes sense with this delimiter.

@@ -15,6 +15,9 @@ struct Interval {
   std::string name = ".";
   std::string origin = ".";  ///< the parent whose copy is methylated, if the list says
   std::size_t studies = 0;   ///< how many reported it, if the list says
+  /// The percentage of healthy people in whom it is partly methylated, if the list says.
+  std::optional<double> partial_in{};
+  std::string expected = ".";  ///< MethBat's category for a healthy sample
 
   std::string place() const { return fmt::format("{}:{}-{}", contig, start, end); }
 };

@@ -3,6 +3,7 @@
 // A comparison of two haplotypes in which the read is the unit, since its CpGs are not independent.
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,15 +11,8 @@
 
 namespace ccsflow::bio {
 
-/// One molecule's calls in a region. The parts of a split read are listed with one `molecule`.
-struct ReadInRegion {
-  std::size_t molecule;
-  std::uint8_t haplotype;
-  std::span<const PlacedCall> calls;
-};
-
 struct ReadTest {
-  std::array<std::size_t, 2> reads{};
+  std::array<std::int64_t, 2> reads{};
   /// Positive if haplotype 1 is the more methylated. Over all ways to deal the labels out to these
   /// reads it has mean 0 and variance 1.
   double z = 0;
@@ -27,6 +21,19 @@ struct ReadTest {
   double p() const;
 };
 
-ReadTest test_reads(std::span<const ReadInRegion> reads);
+/// Both haplotypes of one phase set, over the calls that some reads have.
+struct HaplotypeComparison {
+  std::array<std::int64_t, 2> cpgs{};
+  std::array<std::int64_t, 2> calls{};
+  /// The methylated share of the calls; NaN without any.
+  std::array<double, 2> levels{};
+  ReadTest test{};
+};
+
+/// The parts of a split read count as one read.
+HaplotypeComparison compare_haplotypes(std::span<const PlacedRead> reads, std::uint32_t phase_set);
+
+/// The phase set whose thinner haplotype has most calls; nothing if no read is tagged.
+std::optional<std::uint32_t> best_phase_set(std::span<const PlacedRead> reads);
 
 }  // namespace ccsflow::bio

@@ -26,6 +26,30 @@ struct VoteRow {
   }
 };
 
+/// A child's homozygous SNVs in one stretch, and at how many each parent lacks the child's base.
+struct MendelRow {
+  std::string sample{};
+  std::string chrom{};
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::int64_t father_sites = 0;
+  std::int64_t father_errors = 0;
+  std::int64_t mother_sites = 0;
+  std::int64_t mother_errors = 0;
+
+  static Columns<MendelRow> columns() {
+    using R = MendelRow;
+    return {{"sample", &R::sample},
+            {"chrom", &R::chrom},
+            {"start", &R::start},
+            {"end", &R::end},
+            {"father_sites", &R::father_sites},
+            {"father_errors", &R::father_errors},
+            {"mother_sites", &R::mother_sites},
+            {"mother_errors", &R::mother_errors}};
+  }
+};
+
 /// The parent of each haplotype of a phase set, and the votes behind that.
 struct OriginRow {
   std::string chrom{};

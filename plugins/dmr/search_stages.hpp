@@ -4,6 +4,7 @@
 
 namespace ccsflow::dmr {
 
-Stage calibrate_stage();
+Stage search_stage();
+Stage confident_stage();
 
 }  // namespace ccsflow::dmr

@@ -1,0 +1,140 @@
+#include "imprinting/mechanism.hpp"
+
+#include "ccsflow/table.hpp"
+
+namespace ccsflow::imprinting {
+namespace {
+
+using namespace bio;
+
+/// Midway between one copy and two, on the scale on which counts have even noise.
+constexpr double kOneCopyRatio = 0.72;
+
+/// Where a parent gave nothing, that parent lacks the child's base at a tenth or more of the
+/// child's homozygous SNVs. Genotyping errors cause far fewer.
+bool is_missing(double errors, double sites) { return errors >= 3 && errors >= 0.05 * sites; }
+
+}  // namespace
+
+CopyEvidence::CopyEvidence(const Context& context, const CallStore& store)
+    : store_(store), sample_depth_(autosomal_depth(store)) {
+  if (const auto vcf = context.optional_input("vcf")) het_sites_ = read_het_sites(*vcf);
+  for (MendelRow& row :
+       input_table<MendelRow>(context, "mendel").value_or(std::vector<MendelRow>{})) {
+    if (row.sample == context.text("sample")) mendel_[row.chrom].push_back(std::move(row));
+  }
+}
+
+void CopyEvidence::measure(ImprintingRow& row) const {
+  constexpr std::int64_t kMinFlank = 5'000;
+  constexpr std::int64_t kMaxFlank = 50'000;
+  const StoredContig* contig = store_.find(row.chrom);
+  if (!contig || row.start >= contig->length) return;
+  std::int64_t from = row.start - kMinFlank;
+  std::int64_t to = row.end + kMinFlank;
+  if (het_sites_) {
+    const auto found = het_sites_->find(contig->name);
+    const std::span<const HetSite> sites =
+        found == het_sites_->end() ? std::span<const HetSite>() : found->second;
+    const auto rank = [&](std::int64_t position) {
+      return std::ranges::lower_bound(sites, position, {}, &HetSite::position) - sites.begin();
+    };
+    row.het_snvs = static_cast<double>(rank(row.end + kMaxFlank) - rank(row.start - kMaxFlank));
+    // The run passes one SNV on each side, which may be a false call.
+    const std::int64_t middle = rank((row.start + row.end) / 2);
+    const std::int64_t run_start =
+        middle >= 2 ? sites[static_cast<std::size_t>(middle - 2)].position : 0;
+    const std::int64_t run_end = middle + 1 < std::ssize(sites)
+                                     ? sites[static_cast<std::size_t>(middle + 1)].position
+                                     : contig->length;
+    row.homozygous_run = static_cast<double>(run_end - run_start);
+    // A deletion may be as long as the run, and a longer stretch gives a steadier depth.
+    from = std::clamp(run_start, row.start - kMaxFlank, from);
+    to = std::clamp(run_end, to, row.end + kMaxFlank);
+  }
+  std::int64_t bases = 0;
+  std::int64_t first = to;
+  std::int64_t last = from;
+  store_.for_each_read(*contig, from, to, [&](const PlacedRead& read) {
+    const std::int64_t start = std::max<std::int64_t>(read.start, from);
+    const std::int64_t end = std::min<std::int64_t>(read.end, to);
+    bases += end - start;
+    first = std::min(first, start);
+    last = std::max(last, end);
+  });
+  // The sample's own depth says nothing if this stretch is much of what was sequenced.
+  if (bases > 0 && sample_depth_.covered_bases() >= 3 * static_cast<double>(last - first)) {
+    row.depth_ratio =
+        static_cast<double>(bases) / static_cast<double>(last - first) / sample_depth_.typical();
+  }
+  count_mendel_errors(row, contig->name);
+}
+
+void CopyEvidence::count_mendel_errors(ImprintingRow& row, const std::string& contig) const {
+  const auto stretches = mendel_.find(contig);
+  if (stretches == mendel_.end()) return;
+  for (const std::int64_t flank : {100'000, 1'000'000}) {
+    MendelRow sum;
+    for (const MendelRow& stretch : stretches->second) {
+      if (stretch.end <= row.start - flank || stretch.start >= row.end + flank) continue;
+      for (const auto count : {&MendelRow::father_sites, &MendelRow::father_errors,
+                               &MendelRow::mother_sites, &MendelRow::mother_errors})
+        sum.*count += stretch.*count;
+    }
+    row.mendel_sites = static_cast<double>(std::max(sum.father_sites, sum.mother_sites));
+    if (sum.father_sites > 0) row.father_errors = static_cast<double>(sum.father_errors);
+    if (sum.mother_sites > 0) row.mother_errors = static_cast<double>(sum.mother_errors);
+    if (is_missing(row.father_errors, row.mendel_sites) ||
+        is_missing(row.mother_errors, row.mendel_sites))
+      return;
+  }
+}
+
+bool CopyEvidence::shows_one_copy(const ImprintingRow& row) {
+  return row.depth_ratio < kOneCopyRatio && std::min(row.hp1_reads, row.hp2_reads) < 3;
+}
+
+void CopyEvidence::explain(ImprintingRow& row) const {
+  // Healthy people often have runs of 50 kb, and seldom of a megabase.
+  constexpr double kShortRun = 50'000;
+  constexpr double kLongRun = 1'000'000;
+  constexpr double kEnoughSites = 50;  // to have seen a missing parent
+  if (row.verdict != "gain" && row.verdict != "loss") return;
+  const bool father_missing = is_missing(row.father_errors, row.mendel_sites);
+  const bool mother_missing = is_missing(row.mother_errors, row.mendel_sites);
+  const bool parent_missing = father_missing != mother_missing;
+  // A gain leaves the pattern of the parent whose copy is methylated, and a loss the other's.
+  const std::string origin = folded(row.origin);
+  std::string suspect = ".";
+  if (origin == "maternal" || origin == "paternal")
+    suspect = (origin == "maternal") == (row.verdict == "gain") ? "father" : "mother";
+  const double errors = suspect == "father"   ? row.father_errors
+                        : suspect == "mother" ? row.mother_errors
+                                              : row.father_errors + row.mother_errors;
+  const bool both_gave =
+      !std::isnan(errors) && row.mendel_sites >= kEnoughSites && !father_missing && !mother_missing;
+
+  const auto length = static_cast<double>(store_.find(row.chrom)->length);
+  const bool long_run = row.homozygous_run >= std::min(kLongRun, 0.8 * length);
+  const bool homozygous = long_run || row.homozygous_run >= kShortRun;
+  const bool heterozygous =
+      !homozygous && (row.het_snvs > 0 || std::min(row.hp1_reads, row.hp2_reads) >= 3);
+  if (shows_one_copy(row)) {
+    row.mechanism = "deletion";
+  } else if (both_gave) {
+    row.mechanism = "defect";
+  } else if (heterozygous) {
+    row.mechanism = parent_missing ? "heterodisomy" : "heterodisomy_or_defect";
+  } else if (homozygous && std::isnan(row.depth_ratio)) {
+    row.mechanism = "deletion_or_isodisomy";
+  } else if (homozygous) {
+    row.mechanism = long_run || parent_missing ? "isodisomy" : "isodisomy_or_defect";
+  }
+  if (parent_missing) {
+    row.missing_parent = father_missing ? "father" : "mother";
+  } else if (row.mechanism != "." && !row.mechanism.ends_with("defect")) {
+    row.missing_parent = suspect;
+  }
+}
+
+}  // namespace ccsflow::imprinting

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+
+namespace ccsflow::bio {
+
+/// Wilson's 95% interval for a proportion.
+std::array<double, 2> wilson_interval(int successes, int trials);
+
+/// A proportion that is itself uncertain, as a beta distribution worth `strength` trials.
+struct BetaRate {
+  double mean;
+  double strength;
+
+  /// The chance of at least this many successes.
+  double upper_tail(int successes, int trials) const;
+};
+
+}  // namespace ccsflow::bio

@@ -41,8 +41,8 @@ po::parsed_options tokenize(const Strings& words, const Options& options,
 
 Option option_for(const Field& field) {
   static const std::map<std::string, std::string> labels = {
-      {"string", "TEXT"},          {"name", "NAME"}, {"integer", "N"}, {"number", "X"},
-      {"boolean", "[true|false]"}, {"file", "FILE"}, {"files", "FILE"}};
+      {"string", "TEXT"},          {"name", "NAME"}, {"integer", "N"},  {"number", "X"},
+      {"boolean", "[true|false]"}, {"file", "FILE"}, {"files", "FILE"}, {"path", "PATH"}};
   Option option{"--" + field.name, labels.at(field.type), field.help};
   if (!field.choices.empty()) option.value = fmt::to_string(fmt::join(field.choices, "|"));
   if (field.type == "boolean" || contains(field.choices, "true")) option.bare = "true";

@@ -72,7 +72,7 @@ void write_crate(const fs::path& folder, const Workflow& workflow, const RunRow&
                  const RunContents& contents) {
   static const StringMap types = {
       {"string", "Text"},     {"name", "Text"}, {"integer", "Integer"}, {"number", "Float"},
-      {"boolean", "Boolean"}, {"file", "File"}, {"files", "Text"}};
+      {"boolean", "Boolean"}, {"file", "File"}, {"files", "Text"},      {"path", "Text"}};
   const std::string workflow_profile = "https://w3id.org/workflowhub/workflow-ro-crate/1.0";
   Crate crate;
   crate.add("ro-crate-metadata.json", "CreativeWork",

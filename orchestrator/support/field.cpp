@@ -73,7 +73,8 @@ std::string choose(const Field& field, const std::string& text) {
 }  // namespace
 
 const Strings& field_types() {
-  static const Strings types = {"string", "name", "integer", "number", "boolean", "file", "files"};
+  static const Strings types = {"string",  "name", "integer", "number",
+                                "boolean", "file", "files",   "path"};
   return types;
 }
 
@@ -85,7 +86,7 @@ std::string canonical_value(const Field& field, const std::string& text, const f
   }
   if (field.type == "number") value = canonical_number<double>(field, text, "a number such as 0.2");
   if (field.type == "boolean") value = canonical_boolean(text);
-  if (field.type == "file") value = canonical_file(text, base);
+  if (field.type == "file" || field.type == "path") value = canonical_file(text, base);
   if (field.type == "files") value = canonical_files(text, base);
   if (field.type == "name") check_name(text);
   return field.choices.empty() ? value : choose(field, value);

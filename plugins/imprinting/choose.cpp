@@ -1,5 +1,5 @@
 #include "imprinting/stages.hpp"
-#include "lib/genome/genome_scan.hpp"
+#include "lib/genome/assembly.hpp"
 #include "lib/genome/intervals.hpp"
 #include "lib/genome/reference.hpp"
 #include "lib/stage/interfaces.hpp"
@@ -17,17 +17,11 @@ struct Lists {
 };
 
 Lists published_lists(const Context& context) {
-  static const std::map<hts_pos_t, Lists> by_first_chromosome = {
-      {248'956'422,
-       {"asset:imprinted_grch38", "asset:clinical_imprinted_grch38", "asset:x_sites_grch38"}},
-      {248'387'328, {"asset:imprinted_chm13", "", "asset:x_islands_chm13"}}};
-  Lists lists;
-  scan_genome(context, [&](const std::string& name, hts_pos_t length) {
-    if (without_chr(name) != "1") return true;
-    if (by_first_chromosome.contains(length)) lists = by_first_chromosome.at(length);
-    return false;
-  });
-  return lists;
+  const std::string assembly = assembly_of(context);
+  if (assembly == kGrch38)
+    return {"asset:imprinted_grch38", "asset:clinical_imprinted_grch38", "asset:x_sites_grch38"};
+  if (assembly == kChm13) return {"asset:imprinted_chm13", "", "asset:x_islands_chm13"};
+  return {};
 }
 
 void choose(const Context& context) {

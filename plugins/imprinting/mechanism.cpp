@@ -14,6 +14,33 @@ constexpr double kOneCopyRatio = 0.72;
 /// child's homozygous SNVs. Genotyping errors cause far fewer.
 bool is_missing(double errors, double sites) { return errors >= 3 && errors >= 0.05 * sites; }
 
+/// What the reads cover of a stretch.
+struct Coverage {
+  Coverage(const CallStore& store, const StoredContig& contig, std::int64_t from, std::int64_t to)
+      : first(to), last(from) {
+    store.for_each_read(contig, from, to, [&](const PlacedRead& read) {
+      const std::int64_t start = std::max<std::int64_t>(read.start, from);
+      const std::int64_t end = std::min<std::int64_t>(read.end, to);
+      bases += end - start;
+      first = std::min(first, start);
+      last = std::max(last, end);
+      at_start += start == from ? 1 : 0;
+      at_end += end == to ? 1 : 0;
+    });
+  }
+
+  std::int64_t length() const { return last - first; }
+  double depth() const { return static_cast<double>(bases) / static_cast<double>(length()); }
+  /// As it does where a target or a contig ends. That is no loss of a copy.
+  bool tapers() const { return std::min(at_start, at_end) < depth() / 4; }
+
+  std::int64_t first;
+  std::int64_t last;
+  std::int64_t bases = 0;
+  int at_start = 0;
+  int at_end = 0;
+};
+
 }  // namespace
 
 CopyEvidence::CopyEvidence(const Context& context, const CallStore& store)
@@ -52,20 +79,11 @@ void CopyEvidence::measure(ImprintingRow& row) const {
     from = std::clamp(run_start, row.start - kMaxFlank, from);
     to = std::clamp(run_end, to, row.end + kMaxFlank);
   }
-  std::int64_t bases = 0;
-  std::int64_t first = to;
-  std::int64_t last = from;
-  store_.for_each_read(*contig, from, to, [&](const PlacedRead& read) {
-    const std::int64_t start = std::max<std::int64_t>(read.start, from);
-    const std::int64_t end = std::min<std::int64_t>(read.end, to);
-    bases += end - start;
-    first = std::min(first, start);
-    last = std::max(last, end);
-  });
+  const Coverage wide(store_, *contig, from, to);
   // The sample's own depth says nothing if this stretch is much of what was sequenced.
-  if (bases > 0 && sample_depth_.covered_bases() >= 3 * static_cast<double>(last - first)) {
-    row.depth_ratio =
-        static_cast<double>(bases) / static_cast<double>(last - first) / sample_depth_.typical();
+  if (wide.bases > 0 && sample_depth_.covered_bases() >= 3 * static_cast<double>(wide.length())) {
+    const Coverage used = wide.tapers() ? Coverage(store_, *contig, row.start, row.end) : wide;
+    if (used.bases > 0) row.depth_ratio = used.depth() / sample_depth_.typical();
   }
   count_mendel_errors(row, contig->name);
 }

@@ -59,6 +59,11 @@ MoleculeClass CallerErrors::classify(const MoleculeLevel& molecule) const {
   return log_odds > 0 ? MoleculeClass::kMethylated : MoleculeClass::kUnmethylated;
 }
 
+bool CallerErrors::is_middling(const MoleculeLevel& molecule) const {
+  return std::abs(molecule.level - (methylated + unmethylated) / 2) <
+         (methylated - unmethylated) / 4;
+}
+
 std::vector<MoleculeLevel> molecule_levels(const std::vector<PlacedRead>& reads) {
   // Reads that see only one end of an interval need not see the same thing as the others.
   constexpr int kAlwaysEnough = 40;

@@ -29,6 +29,8 @@ struct CallerErrors {
   /// The defaults above count as ten molecules, so a sample with only one kind still has both.
   static CallerErrors measure(const std::vector<MoleculeLevel>& molecules);
   MoleculeClass classify(const MoleculeLevel& molecule) const;
+  /// Nearer to the point between the centres than to either, which noise alone seldom causes.
+  bool is_middling(const MoleculeLevel& molecule) const;
 };
 
 /// The levels of the reads that cover much of an interval. `reads` have only their calls there.

@@ -85,26 +85,31 @@ void add_verdicts(const Context& context, const CallStore& store,
                   std::vector<std::vector<PlacedRead>> reads, std::vector<ImprintingRow>& rows) {
   const std::size_t most_studies =
       std::ranges::max_element(intervals, {}, &Interval::studies)->studies;
-  std::vector<MoleculeLevel> of_established;
-  double established = 0;
+  std::vector<std::size_t> established;
   for (std::size_t i = 0; i < intervals.size(); ++i) {
-    if (is_variable(intervals[i], most_studies) || reads[i].empty()) continue;
-    std::ranges::copy(molecule_levels(reads[i]), std::back_inserter(of_established));
-    ++established;
+    if (!is_variable(intervals[i], most_studies) && !reads[i].empty()) established.push_back(i);
   }
-  const CallerErrors errors = CallerErrors::measure(of_established);
+  const auto measure_errors = [&] {
+    std::vector<MoleculeLevel> molecules;
+    for (const std::size_t i : established)
+      std::ranges::copy(molecule_levels(reads[i]), std::back_inserter(molecules));
+    return CallerErrors::measure(molecules);
+  };
+  const CallerErrors with_flanks = measure_errors();
+  for (std::vector<PlacedRead>& at_interval : reads)
+    trim_methylated_flanks(at_interval, with_flanks);
+  const CallerErrors errors = measure_errors();
   context.metric("level of unmethylated molecules", decimal(errors.unmethylated));
   context.metric("level of methylated molecules", decimal(errors.methylated));
   std::vector<Mixture> mixtures;
   for (std::size_t i = 0; i < intervals.size(); ++i) {
-    trim_methylated_flanks(reads[i], errors);
     mixtures.push_back(mixture_of(molecule_levels(reads[i]), rows[i].phase_set, errors));
   }
   const BreakRate breaks(mixtures);
   const CopyEvidence evidence(context, store);
   // A long list is held to a higher standard, so that a healthy genome seldom has any finding.
   constexpr double kAlpha = 0.001;
-  const double list_alpha = std::min(kAlpha, 0.03 / established);
+  const double list_alpha = std::min(kAlpha, 0.03 / static_cast<double>(established.size()));
   for (std::size_t i = 0; i < intervals.size(); ++i) {
     ImprintingRow& row = rows[i];
     const ClinicalRegion* clinical = clinical_region(row.name);

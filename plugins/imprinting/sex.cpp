@@ -68,13 +68,7 @@ void infer_sex(const Context& context) {
         given != pedigree.sexes.end())
       row.pedigree_sex = given->second;
   }
-  if (row.sex != "unknown" && row.pedigree_sex != "." && row.sex != row.pedigree_sex) {
-    note_finding(
-        context,
-        fmt::format("a conflict of sex: the reads are those of a {} ({}), and the pedigree says "
-                    "{}. Samples may have been swapped.",
-                    row.sex, row.karyotype, row.pedigree_sex));
-  }
+  if (row.contradicts_pedigree()) note_finding(context, row.describe_conflict());
   context.metric("sex", row.sex);
   write_table(context.output("table"), std::vector{row});
 }

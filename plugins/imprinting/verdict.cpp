@@ -62,12 +62,14 @@ Mixture mixture_of(const std::vector<MoleculeLevel>& molecules,
   for (const MoleculeLevel& molecule : molecules) {
     const MoleculeClass kind = errors.classify(molecule);
     mixture.intermediate += kind == MoleculeClass::kIntermediate ? 1 : 0;
+    mixture.middling += errors.is_middling(molecule) ? 1 : 0;
     if (kind != MoleculeClass::kMethylated && kind != MoleculeClass::kUnmethylated) continue;
     const auto count =
         kind == MoleculeClass::kMethylated ? &Tally::methylated : &Tally::unmethylated;
     ++(mixture.all.*count);
-    if (molecule.haplotype != 0 && molecule.phase_set == phase_set)
-      ++((molecule.haplotype == 1 ? mixture.low : mixture.high).*count);
+    if (molecule.haplotype == 0 || molecule.phase_set != phase_set) continue;
+    Tally& haplotype = molecule.haplotype == 1 ? mixture.low : mixture.high;
+    ++(haplotype.*count);
   }
   if (mixture.low.methylated * mixture.high.total() > mixture.high.methylated * mixture.low.total())
     std::swap(mixture.low, mixture.high);
@@ -135,6 +137,9 @@ void judge(const Mixture& mixture, const Expectation& expected, ImprintingRow& r
       (expected.one_copy && all_changed && departure.p < kSuspicious)) {
     if (expected.variable)
       return set_inconclusive(row, "healthy people often lack the pattern here");
+    // No single molecule of a half-methylated haplotype need stand out from the noise.
+    if (3 * mixture.middling >= all.total())
+      return set_inconclusive(row, "many molecules are partly methylated");
     constexpr double kWhole = 0.75;
     const bool whole = all_changed && departure.fraction >= kWhole;
     row.verdict = std::string(whole ? "" : "mosaic_") + (departure.gain ? "gain" : "loss");

@@ -28,6 +28,7 @@ struct Mixture {
   Tally low{};
   Tally high{};
   int intermediate = 0;
+  int middling = 0;  ///< of any class
 
   bool is_phased() const;
   /// The molecules that are unlike the rest of their haplotype.

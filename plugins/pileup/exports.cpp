@@ -49,6 +49,12 @@ class ExportedTrack {
     bismark_.write({row_.data(), row_.size()});
   }
 
+  /// Makes the joined files the same however the contigs are split into shards.
+  void end_contig() {
+    bedmethyl_.end_block();
+    bismark_.end_block();
+  }
+
   void close() {
     bedmethyl_.close();
     bismark_.close();
@@ -90,6 +96,7 @@ void export_counts(const Context& context) {
       for (std::size_t i = 0; i < tracks.size(); ++i)
         tracks[i].add(contig.name, site, site.tracks.at(i));
     });
+    for (ExportedTrack& track : tracks) track.end_contig();
   }
   for (ExportedTrack& track : tracks) track.close();
 }

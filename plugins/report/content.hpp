@@ -1,6 +1,6 @@
 #pragma once
 
-// What page.js draws. A section has a title, a lead, figures, plots and tables.
+// What page.js draws. A section has a title, a lead, figures, plots, loci and tables.
 
 #include <nlohmann/json.hpp>
 
@@ -26,49 +26,71 @@ inline std::string bases_text(double bases) {
                         : fmt::format("{:.1f} kb", bases / 1e3);
 }
 
+/// "1 region" or "3 regions".
+template <typename Count>
+std::string counted(Count count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+enum class Look : char { kPlain = ' ', kAbnormal = '!', kWeak = '~' };
+
 class Section {
  public:
   explicit Section(const std::string& title, const std::string& lead = "")
-      : json_{{"title", title},
-              {"lead", lead},
-              {"figures", Json::array()},
-              {"plots", Json::array()},
-              {"tables", Json::array()}} {}
+      : json_{{"title", title},         {"lead", lead},          {"figures", Json::array()},
+              {"plots", Json::array()}, {"loci", Json::array()}, {"tables", Json::array()}} {}
 
   void figure(const std::string& label, const std::string& value) {
     json_["figures"].push_back(Json::array({label, value}));
   }
-  void plot(const bio::Plot& plot) { json_["plots"].push_back(bio::to_svg(plot)); }
+  /// A plot with nothing to draw is left out.
+  void plot(const bio::Plot& plot) {
+    const auto is_drawn = [](const bio::Point& point) {
+      return std::isfinite(point[0] + point[1]);
+    };
+    if (std::ranges::any_of(plot.series, [&](const bio::Series& series) {
+          return std::ranges::any_of(series.points, is_drawn);
+        })) {
+      json_["plots"].push_back(bio::to_svg(plot));
+    }
+  }
 
-  /// `id` lets the script find it. Rows are kept as tab-separated text, which is the most compact.
+  /// A figure of single reads. A click on a row of the same place shows it.
+  void locus(const std::string& place, const std::string& name, const std::string& svg) {
+    json_["loci"].push_back({{"place", place}, {"name", name}, {"svg", svg}});
+  }
+
+  /// `id` names the element. Rows are kept as tab-separated text, which is the most compact, after
+  /// one letter for their look.
   void table(const std::string& id, const std::string& title,
-             const std::vector<std::string>& heading,
-             const std::vector<std::vector<std::string>>& rows) {
+             const std::vector<std::string>& header,
+             const std::vector<std::vector<std::string>>& rows,
+             const std::vector<Look>& looks = {}) {
     Json lines = Json::array();
-    for (const auto& row : rows) lines.push_back(fmt::format("{}", fmt::join(row, "\t")));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      lines.push_back(fmt::format("{}{}",
+                                  static_cast<char>(looks.empty() ? Look::kPlain : looks[i]),
+                                  fmt::join(rows[i], "\t")));
+    }
     json_["tables"].push_back({{"id", id},
                                {"title", title},
-                               {"heading", heading},
+                               {"header", header},
                                {"total", rows.size()},
                                {"rows", std::move(lines)}});
   }
-  void table(const std::string& id, const std::string& title, const bio::HeadingTable& from,
-             const std::vector<std::string>& columns = {}) {
-    if (columns.empty()) return table(id, title, from.heading(), from.rows());
-    std::vector<std::vector<std::string>> rows;
-    for (const auto& row : from.rows()) {
-      auto& cells = rows.emplace_back();
-      for (const std::string& column : columns) cells.push_back(from.text(row, column));
-    }
-    table(id, title, columns, rows);
-  }
 
+  /// Columns with no value in any row are left out.
   template <typename Row>
   void table(const std::string& id, const std::string& title, const std::vector<Row>& rows,
-             const bio::Columns<Row>& columns = Row::columns()) {
+             bio::Columns<Row> columns = Row::columns(), const std::vector<Look>& looks = {}) {
+    std::erase_if(columns, [&](const bio::Column<Row>& column) {
+      return std::ranges::all_of(rows, [&](const Row& row) {
+        return column.text(row) == "." || column.text(row) == "NA";
+      });
+    });
     std::vector<std::vector<std::string>> cells;
     for (const Row& row : rows) cells.push_back(cells_of(row, columns));
-    table(id, title, column_names(columns), cells);
+    table(id, title, column_names(columns), cells, looks);
   }
 
   const Json& json() const { return json_; }

@@ -1,12 +1,15 @@
-#include <algorithm>
+// A page for each sample, which names no other and can be sent alone, and one for the whole run.
+
+#include <fmt/chrono.h>
+
 #include <boost/algorithm/string/replace.hpp>
-#include <numeric>
 
 #include "ccsflow/html.hpp"
-#include "embedded/kPageScript.hpp"
-#include "embedded/kPageStyle.hpp"
+#include "lib/genome/assembly.hpp"
+#include "lib/stage/interfaces.hpp"
+#include "report/cohort_sections.hpp"
+#include "report/html_page.hpp"
 #include "report/methods.hpp"
-#include "report/sections.hpp"
 #include "report/stages.hpp"
 
 namespace ccsflow::report {
@@ -14,54 +17,19 @@ namespace {
 
 using namespace bio;
 
-constexpr std::size_t kBudget = 14'000'000;  // the page stays under 15 MB
-
-/// As it stands in a script element, which no text may close.
-std::string embedded(const Json& json) {
-  return boost::replace_all_copy(to_text(json), "<", "\\u003c");
-}
-
-/// Shortens the largest of a tab's lists until it fits. Lists have their best items first, and the
-/// page says where one is cut. The plots go last.
-void fit_into(Json& tab, std::size_t budget) {
-  tab["all_loci"] = tab["loci"].size();
-  std::vector<Json*> lists{&tab["loci"]};
-  for (Json& section : tab["sections"]) {
-    for (Json& table : section["tables"]) lists.push_back(&table["rows"]);
-  }
-  for (const bool with_plots : {false, true}) {
-    for (Json& section : tab["sections"]) {
-      if (with_plots) lists.push_back(&section["plots"]);
-    }
-    while (embedded(tab).size() > budget) {
-      std::vector<std::size_t> sizes;
-      for (const Json* list : lists) sizes.push_back(list->empty() ? 0 : embedded(*list).size());
-      const auto largest = std::ranges::max_element(sizes);
-      if (*largest <= (with_plots ? 0 : 1000)) break;
-      Json& list = *lists[static_cast<std::size_t>(largest - sizes.begin())];
-      list.erase(list.begin() + static_cast<std::ptrdiff_t>(list.size() * 3 / 4), list.end());
-    }
+SampleSummary read_summary(const fs::path& file) {
+  try {
+    return Json::parse(std::ifstream(file)).get<SampleSummary>();
+  } catch (const Json::exception&) {
+    reject(file, "it is not from the stage report.sample");
   }
 }
 
-Json comparison_tab(const HeadingTable& table, const std::string& name) {
-  Section section("Regions that differ between the groups",
-                  "From DSS, with samples as replicates. Methylation 1 is the first group's.");
-  section.figure("regions", std::to_string(table.rows().size()));
-  std::vector<std::vector<std::string>> rows;
-  for (const auto& row : table.rows()) {
-    auto& cells = rows.emplace_back(
-        HeadingTable::Row{table.text(row, "chr"), table.text(row, "start"),
-                          std::to_string(table.integer(row, "end") + 1), table.text(row, "nCG")});
-    for (const char* column : {"meanMethy1", "meanMethy2", "diff.Methy", "areaStat"}) {
-      cells.push_back(fmt::format("{:.3f}", table.number(row, column)));
-    }
-  }
-  section.table(
-      "comparison", "Regions, strongest first",
-      {"chrom", "start", "end", "cpgs", "methylation_1", "methylation_2", "difference", "area"},
-      rows);
-  return {{"name", name}, {"sections", Json::array({section.json()})}, {"loci", Json::array()}};
+void add_run_facts(const Context& context, Front& front) {
+  if (const std::string genome = context.text("genome"); !genome.empty())
+    front.facts.insert(front.facts.begin(), {"Genome", genome});
+  front.facts.insert(front.facts.begin(),
+                     {"Report made", fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr)))});
 }
 
 std::string missing_notice(const Context& context) {
@@ -73,50 +41,148 @@ std::string missing_notice(const Context& context) {
       escape_html(boost::replace_all_copy(missing, "\n", "; ")));
 }
 
-void page(const Context& context) {
-  const std::vector<fs::path> samples = context.inputs("samples");
-  const auto comparison = optional_table(context, "comparison");
-  const std::size_t share = kBudget / (samples.size() + (comparison ? 1 : 0));
-  Json tabs = Json::array();
-  std::set<std::string> callers;
-  for (const fs::path& file : samples) {
-    Json sample = Json::parse(std::ifstream(file), nullptr, false);
-    if (!sample.contains("callers")) reject(file, "it is not from the stage report.sample");
-    callers.merge(sample["callers"].get<std::set<std::string>>());
-    fit_into(tabs.emplace_back(std::move(sample)), share);
+/// A name may hold any character but a slash.
+std::string link_to(const std::string& sample) {
+  std::string path;
+  for (const char c : sample) {
+    const auto byte = static_cast<unsigned char>(c);
+    path += std::isalnum(byte) != 0 || c == '.' || c == '_' ? std::string(1, c)
+                                                            : fmt::format("%{:02X}", byte);
   }
-  if (comparison) {
-    fit_into(tabs.emplace_back(comparison_tab(*comparison, context.text("comparison_name"))),
-             share);
+  return fmt::format("<a href=\"samples/{}.html\">{}</a>", path, escape_html(sample));
+}
+
+std::string samples_table(const std::vector<Front>& samples) {
+  std::string html =
+      "<section id=samples><h2>Samples</h2><table><tr><th>Page<th>Findings<th>Quality";
+  for (const Front& sample : samples) {
+    const std::vector<std::string>& said =
+        sample.findings.empty() ? sample.conclusions : sample.findings;
+    html += fmt::format("<tr class={}><td>{}<td>{}<td>{}",
+                        sample.findings.empty() ? "plain" : "abnormal", link_to(sample.name),
+                        escape_html(fmt::to_string(fmt::join(said, " "))), escape_html(sample.qc));
   }
-  TextWriter out(context.output("html"));
-  out.print(
-      "<!doctype html>\n<html lang=en><meta charset=utf-8>"
-      "<meta name=viewport content='width=device-width'><title>{0}: methylation report</title>\n"
-      "<style>{1}</style>\n<header><h1>{0} <small>methylation "
-      "report</small></h1><nav></nav></header>"
-      "{5}<main></main>\n<section><h2>Methods</h2><p id=methods>{2}</p></section>\n"
-      "<script id=data type=application/json>{3}</script>\n<script>{4}</script></html>\n",
-      escape_html(context.text("title")), kPageStyle, escape_html(methods_of(context, callers)),
-      embedded(tabs), kPageScript, missing_notice(context));
-  out.close();
+  return html + "</table></section>";
+}
+
+/// What several samples share is said once, with whom it is about.
+Front cohort_front(const std::vector<Front>& samples) {
+  Front cohort;
+  std::vector<std::string> doubtful;
+  std::map<std::string, std::vector<std::string>> notes;
+  std::map<std::string, std::set<std::string>> facts;
+  for (const Front& sample : samples) {
+    for (const std::string& finding : sample.findings)
+      cohort.findings.push_back(sample.name + ": " + finding);
+    if (!sample.passed_qc) doubtful.push_back(sample.name);
+    for (const std::string& note : sample.notes) notes[note].push_back(sample.name);
+    for (const auto& [label, value] : sample.facts) facts[label].insert(value);
+    cohort.callers.insert(sample.callers.begin(), sample.callers.end());
+  }
+  const auto without =
+      std::ranges::count_if(samples, [](const Front& sample) { return sample.findings.empty(); });
+  cohort.conclusions.push_back(fmt::format("{} of the {} samples {} no abnormal verdict.", without,
+                                           samples.size(), without == 1 ? "has" : "have"));
+  cohort.passed_qc = doubtful.empty();
+  cohort.qc = doubtful.empty() ? "The reads of every sample are good."
+                               : fmt::format("Take care with {}: the table below says why.",
+                                             fmt::join(doubtful, ", "));
+  cohort.facts.push_back(
+      {"Reads", counted(samples.size(), "sample") + ", whose pages name the files"});
+  for (const char* label : {"Instrument", "Methylation called by"})
+    cohort.facts.push_back({label, fmt::to_string(fmt::join(facts[label], "; "))});
+  for (const auto& [note, names] : notes) {
+    cohort.notes.push_back(names.size() == samples.size()
+                               ? note
+                               : fmt::format("{}: {}", fmt::join(names, ", "), note));
+  }
+  return cohort;
+}
+
+void write_overview(const Context& context, std::vector<Front> samples,
+                    const std::optional<std::vector<OutlierRow>>& outliers) {
+  std::ranges::stable_sort(samples, {}, [](const Front& sample) {
+    return std::pair(sample.findings.empty(), sample.passed_qc);
+  });
+  Front front = cohort_front(samples);
+  add_run_facts(context, front);
+  Json sections = Json::array();
+  for (const std::optional<Section>& section :
+       {groups_section(context, front), dss_groups_section(context, front),
+        outliers ? std::optional(outliers_section(*outliers, false, front)) : std::nullopt,
+        cohort_qc_section(context, front)}) {
+    if (section) sections.push_back(section->json());
+  }
+  write_page(context.output("html"),
+             {context.text("title") + ": methylation report",
+              missing_notice(context) + front_html(front) + samples_table(samples),
+              std::move(sections), methods_of(context, front.callers)});
+}
+
+void write_pages(const Context& context) {
+  const auto outliers = input_table<OutlierRow>(context, "outliers");
+  const std::vector<fs::path> files = context.inputs("samples");
+  const fs::path folder = context.output("pages");
+  fs::create_directories(folder);
+  std::vector<Front> fronts;
+  for (const fs::path& file : files) {
+    auto [front, sections] = read_summary(file);
+    if (front.name.find('/') != std::string::npos) reject(file, "its sample's name has a slash");
+    if (outliers) {
+      std::vector<OutlierRow> own;
+      std::ranges::copy_if(
+          *outliers, std::back_inserter(own),
+          [name = front.name](const OutlierRow& row) { return row.sample == name; });
+      sections.insert(sections.begin() + (sections.size() > 1 ? 1 : 0),
+                      outliers_section(own, true, front).json());
+    }
+    add_run_facts(context, front);
+    Page page{front.name + ": methylation report", front_html(front), std::move(sections),
+              methods_of(context, front.callers)};
+    write_page(folder / (front.name + ".html"), page);
+    if (files.size() == 1) {  // the overview of one sample is its page
+      page.top = missing_notice(context) + page.top;
+      return write_page(context.output("html"), std::move(page));
+    }
+    fronts.push_back(std::move(front));
+  }
+  write_overview(context, std::move(fronts), outliers);
+}
+
+void name_genome(const Context& context) {
+  const std::string file = context.input("reference").filename();
+  const std::string assembly = assembly_of(context);
+  context.metric("name", assembly.empty() ? file : fmt::format("{} ({})", assembly, file));
 }
 
 }  // namespace
 
+Stage genome_stage() {
+  return {.name = "genome",
+          .help = "Name a genome as the pages do",
+          .inputs = {kReferenceInput},
+          .run = name_genome};
+}
+
 Stage page_stage() {
-  return {.name = "page",
-          .help = "Write a run's results as one HTML file that opens offline",
-          .inputs = {files("samples", "From the stage 'sample'"),
-                     optional_file("comparison", "The callDMR table of two groups")},
-          .parameters = {text("title", "ccsflow", "The run's name"),
-                         text("comparison_name", "groups", "The comparison's name"),
-                         number("fdr", "0.05", "That of the confident regions", "0", "1"),
-                         text("method_list", "", "The stages' methods sentences, one on each line"),
-                         text("missing_list", "", "The tasks that gave nothing, one on each line"),
-                         text("version_list", "", "The programs, each with a tab and its version")},
-          .outputs = {{"html", "report.html", "At most 15 MB"}},
-          .run = page};
+  return {
+      .name = "page",
+      .help = "Write a run's overview and a page for each sample, as HTML files that open offline",
+      .inputs = {files("samples", "From the stage 'sample'"),
+                 optional_file("comparison", "The table of regions of two groups"),
+                 optional_file("dss_comparison", "The same, from dss.compare"),
+                 optional_file("outliers", "The cohort's table of them"),
+                 optional_file("qc", "Its QC table"),
+                 optional_file("same_person", "Its pairs of samples that are one person")},
+      .parameters = {text("title", "ccsflow", "The run's name"), text("genome", "", "The genome's"),
+                     text("comparison_name", "groups", "The comparison's name"),
+                     number("fdr", "0.05", "That of the confident regions", "0", "1"),
+                     text("method_list", "", "The stages' methods sentences, one on each line"),
+                     text("missing_list", "", "The tasks that gave nothing, one on each line"),
+                     text("version_list", "", "The programs, each with a tab and its version")},
+      .outputs = {{"html", "report.html", "The overview"},
+                  {"pages", "samples", "A folder with each sample's page"}},
+      .run = write_pages};
 }
 
 }  // namespace ccsflow::report

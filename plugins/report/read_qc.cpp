@@ -1,6 +1,7 @@
-#include "report/read_qc.hpp"
-
 #include <cmath>
+
+#include "lib/mods/depth.hpp"
+#include "report/sections.hpp"
 
 namespace ccsflow::report {
 namespace {
@@ -60,6 +61,35 @@ void add_skipped(Section& section, const ReadSummary& summary, const Context& co
   if (!rows.empty()) section.table("skipped", "Left out", {"step", "records", "reason"}, rows);
 }
 
+/// The limits are those below which imprinting verdicts or regions are mostly lost.
+void judge_quality(Sample& sample, double depth) {
+  constexpr double kMinDepth = 15;
+  const ReadSummary& summary = sample.store.summary();
+  const auto share = [](std::uint64_t part, std::uint64_t whole) {
+    return 100 * static_cast<double>(part) / static_cast<double>(whole);
+  };
+  const double mapped = share(summary.mapped, summary.reads);
+  const double with_calls = share(summary.with_calls, summary.with_calls + summary.without_calls);
+  const double tagged = share(summary.tagged, summary.mapped);
+  std::vector<std::string> problems;
+  if (!(depth >= kMinDepth))
+    problems.push_back(
+        fmt::format("the depth is only {:.0f}x, so small or mosaic changes can be missed", depth));
+  if (mapped < 80) problems.push_back(fmt::format("only {:.0f}% of the reads are mapped", mapped));
+  if (with_calls < 50)
+    problems.push_back(fmt::format("only {:.0f}% of the reads have usable calls", with_calls));
+  const bool phasing_was_tried = sample.origins.has_value();
+  if (phasing_was_tried && tagged < 50)
+    problems.push_back(fmt::format("only {:.0f}% of the reads have a haplotype", tagged));
+  sample.front.passed_qc = problems.empty();
+  sample.front.qc =
+      !problems.empty() ? fmt::format("Take care: {}.", fmt::join(problems, "; "))
+      : phasing_was_tried
+          ? fmt::format("The reads are good: {:.0f}x deep, and {:.0f}% have a haplotype.", depth,
+                        tagged)
+          : fmt::format("The reads are good: {:.0f}x deep.", depth);
+}
+
 }  // namespace
 
 double length_at_share(const Histogram& lengths, double share) {
@@ -73,22 +103,17 @@ double length_at_share(const Histogram& lengths, double share) {
   return 0;
 }
 
-Section reads_section(const CallStore& store, const Context& context) {
+std::optional<Section> reads_section(Sample& sample) {
+  const CallStore& store = sample.store;
   const ReadSummary& summary = store.summary();
   const auto share = [](std::uint64_t part, std::uint64_t whole) {
     return percent(static_cast<double>(part), static_cast<double>(whole));
   };
-  Histogram depths;
-  std::uint64_t windows = 0;
-  std::uint64_t covered = 0;
-  double depth_sum = 0;
+  Depth depth;
+  double genome = 0;
   for (const StoredContig& contig : store.contigs()) {
-    windows += static_cast<std::uint64_t>((contig.length + kDepthWindow - 1) / kDepthWindow);
-    for (const auto& [depth, count] : contig.depths) {
-      depths[depth] += count;
-      covered += count;
-      depth_sum += static_cast<double>(depth) * static_cast<double>(count);
-    }
+    depth.add(contig);
+    genome += static_cast<double>(contig.length);
   }
   std::string lead = "Depth is that of the reads whose calls count.";
   if (!store.settings().methods.empty()) lead += " " + store.settings().methods;
@@ -100,26 +125,27 @@ Section reads_section(const CallStore& store, const Context& context) {
   section.figure("sequenced", bases_text(static_cast<double>(summary.bases)));
   section.figure("read N50", bases_text(length_at_share(summary.lengths, 0.5)));
   section.figure("mapped", share(summary.mapped, summary.reads));
-  section.figure("of the genome covered", share(covered, windows));
-  section.figure("mean depth there",
-                 fmt::format("{:.1f}x", depth_sum / std::max(static_cast<double>(covered), 1.0)));
+  section.figure("of the genome covered", percent(std::min(depth.covered_bases(), genome), genome));
+  section.figure("typical depth there", fmt::format("{:.1f}x", depth.typical()));
   section.figure("of mapped reads counted", share(summary.with_calls, summary.mapped));
   const std::uint64_t usable = summary.usable_calls();
   const std::uint64_t failed = summary.count(Outcome::kFailed);
-  section.figure("of calls failed the filter", share(failed, usable + failed));
-  section.figure("of the others methylated", share(summary.count(Outcome::kMethylated), usable));
+  if (failed > 0) section.figure("of calls failed the filter", share(failed, usable + failed));
+  section.figure(failed > 0 ? "of the others methylated" : "of calls methylated",
+                 share(summary.count(Outcome::kMethylated), usable));
   if (summary.has_hydroxy)
     section.figure("hydroxymethylated (5hmC)",
                    share(summary.count(Outcome::kHydroxymethylated), usable));
   section.figure("of calls at read errors, left out",
                  share(summary.calls_off_sites, summary.calls_off_sites + usable + failed));
-  section.plot({"Coverage", {"Depth"}, {"Covered 1 kb windows"}, {bars_of(depths)}});
+  section.plot({"Coverage", {"Depth"}, {"Covered 1 kb windows"}, {bars_of(depth.windows)}});
   section.plot({"Read length", {"Bases"}, {"Reads"}, {bars_of(summary.lengths)}});
   section.plot({"Call probabilities",
                 {"Probability of 5mC", Point{0, 1}},
                 {"Calls"},
                 {probability_bars(summary)}});
-  add_skipped(section, summary, context);
+  add_skipped(section, summary, sample.context);
+  judge_quality(sample, depth.typical());
   return section;
 }
 

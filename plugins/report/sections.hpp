@@ -1,19 +1,36 @@
 #pragma once
 
-// The sections that come from other stages' tables. Each is left out if its inputs are.
+// The sections of a sample's page. Each is left out if its inputs are, and adds its conclusion to
+// the front.
 
-#include <optional>
-
-#include "ccsflow/context.hpp"
-#include "report/content.hpp"
+#include "lib/annotation/annotation.hpp"
+#include "lib/mods/call_store.hpp"
+#include "lib/tables/origin_tables.hpp"
+#include "report/sample_summary.hpp"
 
 namespace ccsflow::report {
 
-std::optional<bio::HeadingTable> optional_table(const Context& context, const char* input);
+struct Sample {
+  const Context& context;
+  bio::CallStore store;
+  bio::Annotation annotation;
+  std::optional<std::vector<bio::OriginRow>> origins;
+  Front front;
 
-std::optional<Section> regions_section(const Context& context);
-std::optional<Section> imprinting_section(const Context& context);
-std::optional<Section> phasing_section(const Context& context, const std::string& tagged_share);
-std::optional<Section> evaluation_section(const Context& context);
+  /// Draws the reads at an interval into a section, if it has any.
+  void draw(Section& section, const bio::Interval& interval, bio::MaybeInteger phase_set) const;
+};
+
+std::optional<Section> imprinting_section(Sample& sample);
+std::optional<Section> regions_section(Sample& sample);
+std::optional<Section> own_regions_section(Sample& sample);
+std::optional<Section> x_section(Sample& sample);
+std::optional<Section> phasing_section(Sample& sample);
+/// Also gives the front its QC verdict.
+std::optional<Section> reads_section(Sample& sample);
+std::optional<Section> evaluation_section(Sample& sample);
+
+/// The length at which the longer items reach `share` of the total.
+double length_at_share(const bio::Histogram& lengths, double share);
 
 }  // namespace ccsflow::report

@@ -5,6 +5,9 @@
 namespace ccsflow::report {
 
 Stage sample_stage();
+Stage genome_stage();
 Stage page_stage();
+Stage locate_stage();
+Stage plot_stage();
 
 }  // namespace ccsflow::report

@@ -14,4 +14,4 @@ for difficult in false true; do
 done
 
 CCSFLOW_SHUFFLES=200 "$(dirname "$(command -v ccsflow)")/../test-bin/ccsflow_tests" \
-  --gtest_filter='Calibrate.Shuffled*' | grep shuffles
+  --gtest_filter='Regions.Shuffled*:Regions.MostPlanted*' | grep -E 'shuffles|planted'

@@ -98,7 +98,7 @@ TEST_F(BasecallerFiles, BioconductorReadsTheExportsOfSeveralShards) {
                 getCoverage(cov, type = "M") == exact$modified, getCoverage(cov) == exact$valid, freq$valid == exact$valid,
                 abs(freq$percent - exact$percent) <= 0.5)
     }
-    for (bed in Sys.glob(c(file("phase_sets.bed")))) stopifnot(length(import(bed)) >= 3)
+    for (bed in Sys.glob(c(file("phase_sets.bed"), "out/test/diff_methyl/*.confident.bed"))) stopifnot(length(import(bed)) >= 3)
   )r");
   ok("Rscript check.R; cd out/test/mods_freq;"
      "tabix G.S.counts.all.bedmethyl.gz $(tabix -l G.S.counts.all.bedmethyl.gz) | cmp - <(zcat "

@@ -1,4 +1,5 @@
 #include "lib/hts/vcf.hpp"
+#include "lib/tables/imprinting_tables.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ccsflow::test {
@@ -51,6 +52,11 @@ TEST_F(Family, ASimulatedTrioIsLabelledByImprintingAndByPedigree) {
     ok(command + " --pedigree trio.ped");
     expect_true_parents("pedigree", "yes");
   }
+  const auto interval =
+      bio::read_table<bio::ImprintingRow>(path("out/test/imprinting/G.kid.imprinting.tsv")).at(0);
+  EXPECT_GT(interval.mendel_sites, 20);
+  EXPECT_EQ(interval.father_errors, 0);
+
   write("trio.ped", "F kid elsewhere 0 1 0\n");
   ok("bcftools reheader -s <(echo elsewhere) father/truth.vcf.gz > parents.vcf.gz");
   ok(command + " --pedigree trio.ped --pedigree_vcf parents.vcf.gz");

@@ -29,12 +29,13 @@ TEST_F(Shortcuts, ExistingAlignmentsAndTagsAreUsedFromBamOrCram) {
   ok("samtools view -C -T ref.fa -o reads.cram reads.bam; rm ref.fa.fai; samtools sort -n -o "
      "by_name.bam reads.bam");
   for (const std::string file : {"reads.bam", "reads.cram", "by_name.bam"}) {
-    EXPECT_THAT(run(file, "--run_clair3 false --run_whatshap false --outdir out"),
-                HasSubstr("keeping its alignment"));
+    EXPECT_THAT(
+        run(file, "--run_clair3 false --run_whatshap false --cf_rules ccsmeth --outdir out"),
+        HasSubstr("keeping its alignment"));
     EXPECT_THAT(steps(), ::testing::AllOf(lacks("align"), lacks("index"), lacks("haplotag")));
     ok("zcat $DATA/hifi/snurf/expected/count.hp1.bed.gz | cmp - "
        "out/test/mods_freq/G.S.freq.count.hp1.bed");
-    EXPECT_EQ(table("out/test/diff_methyl/*.bed").at(0).back(), "24864237");
+    EXPECT_EQ(table("out/test/diff_methyl/*.autosomes_cf0.2.bed").at(0).back(), "24864237");
   }
   ok("ccsflow stage ccsmeth.call_freq --reads reads.cram --reference ref.fa --mode count; cmp "
      "freq.count.hp1.bed out/test/mods_freq/*hp1.bed");

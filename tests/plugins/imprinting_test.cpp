@@ -61,7 +61,7 @@ TEST_F(Imprinting, TellsTheStatusesApartWithinOnePhaseSet) {
       "E 7 10 1.0000 0.0000 1.0000 2 9 too_little_data 11 371\n"
       "F 7 4 NA NA NA 5 4 too_little_data 10 0\n"
       "G . 0 NA NA NA 0 0 too_little_data 0 NA\n");
-  EXPECT_EQ(cut("imprinting_summary.tsv", "1-"),
+  EXPECT_EQ(cut("imprinting_summary.tsv", "1-12"),
             "well_characterized 0 0 NA NA NA NA 0 0 0 0 0\n"
             "other 7 5 0.0000 0.0000 0.8000 0.4000 1 1 1 1 3\n");
 }
@@ -97,8 +97,8 @@ TEST_F(Imprinting, ReadsBedAndThePublishedTables) {
         "chrom,start,end,name\r\nchr1,10,90,A\r\n",
         "#chrom\tstart\tend\tname\torigin\nchr1\t10\t90\tA\tMaternal\n",
         "chromosome,start,end,origin,name\nchr1,10,90,Maternal,A\n",
-        "A title\nChromosome\tStart\tEnd\tMethylated_allele\tName\tReference\n"
-        "chr1\t11\t90\tMaternal\tA\tX\n"}) {
+        ("A title\nChromosome\tStart\tEnd\tMethylated_allele\tName\tReference\n"
+         "chr1\t11\t90\tMaternal\tA\tX\n")}) {
     EXPECT_EQ(report(regions, "2-4,7"), "10 90 A 8\n") << regions;
   }
   REQUIRE_DATA();

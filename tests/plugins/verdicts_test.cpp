@@ -120,7 +120,7 @@ TEST_F(SnurfPatients, DeletionsIsodisomyAndDefectsAreToldApart) {
   EXPECT_EQ(snurf(one_parent(kPaternal, 2), false), "loss isodisomy mother");
   EXPECT_EQ(snurf(converted(kMaternal, 10), true), "loss heterodisomy_or_defect .");
   EXPECT_EQ(snurf(converted(kPaternal, 10), true), "gain heterodisomy_or_defect .");
-  EXPECT_THAT(output, HasSubstr("gain of methylation at SNURF"));
+  EXPECT_THAT(output, HasSubstr("Gain of methylation at SNURF"));
   for (const auto& [errors, expected] :
        {std::pair(0, "gain defect ."), {12, "gain heterodisomy father"}}) {
     write("mendel.tsv",

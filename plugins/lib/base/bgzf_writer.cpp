@@ -15,6 +15,8 @@ void BgzfWriter::write(std::string_view text) {
   check_write(bgzf_write(file_.get(), text.data(), text.size()) >= 0, path_);
 }
 
+void BgzfWriter::end_block() { check_write(bgzf_flush(file_.get()) == 0, path_); }
+
 void BgzfWriter::close() { check_write(bgzf_close(file_.release()) == 0, path_); }
 
 void join_bgzf(const std::vector<fs::path>& parts, const fs::path& joined) {

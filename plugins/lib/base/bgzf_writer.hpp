@@ -15,6 +15,8 @@ class BgzfWriter {
   explicit BgzfWriter(fs::path path);
 
   void write(std::string_view text);
+  /// What follows is compressed just as it would be at the start of a file.
+  void end_block();
   /// The file is whole only once this has returned.
   void close();
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ccsflow/html.hpp"
+#include "lib/plot/svg_parts.hpp"
 
 namespace ccsflow::bio {
 namespace {
@@ -59,24 +59,15 @@ std::vector<std::pair<double, std::string>> ticks_of(const Axis& axis, const Sca
   std::vector<std::pair<double, std::string>> ticks;
   for (const std::string& name : axis.categories) ticks.emplace_back(ticks.size(), name);
   if (!ticks.empty()) return ticks;
-  const double rough = (scale.high - scale.low) / 6;
-  const double power = std::pow(10, std::floor(std::log10(rough)));
-  const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : 2);
-  const auto last = static_cast<std::int64_t>(std::floor(scale.high / step + 1e-9));
-  for (auto i = static_cast<std::int64_t>(std::ceil(scale.low / step - 1e-9)); i <= last; ++i) {
-    const double value = static_cast<double>(i) * step;
-    ticks.emplace_back(value, i == 0        ? "0"
+  constexpr int kTicks = 6;
+  const double step = round_step(scale.high - scale.low, kTicks);
+  for (const double value : round_ticks(scale.low, scale.high, kTicks)) {
+    ticks.emplace_back(value, value == 0    ? "0"
                               : step >= 1e5 ? fmt::format("{:g}M", value / 1e6)
                               : step >= 1e3 ? fmt::format("{:g}k", value / 1e3)
                                             : fmt::format("{:g}", value));
   }
   return ticks;
-}
-
-std::string label(double x, double y, const char* anchor, std::string_view text,
-                  const char* extra = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)", x, y, anchor,
-                     extra, escape_html(text));
 }
 
 std::string marks_of(const Series& series, const Scale& x, const Scale& y) {
@@ -119,18 +110,19 @@ std::string to_svg(const Plot& plot) {
   const Scale x{x_range[0], x_range[1], kLeft, kRight};
   const Scale y{y_range[0], y_range[1], kBottom, kTop};
 
-  std::string body = label(kLeft, 18, "start", plot.title, R"(font-weight="600" font-size="13")");
+  std::string body =
+      svg_text(kLeft, 18, "start", plot.title, R"(font-weight="600" font-size="13")");
   for (const auto& [value, text] : ticks_of(plot.y, y)) {
     body += fmt::format(R"(<path d="M{} {:.1f}H{}" stroke="#e3e8ee"/>)", kLeft, y(value), kRight);
-    body += label(kLeft - 6, y(value) + 4, "end", text);
+    body += svg_text(kLeft - 6, y(value) + 4, "end", text);
   }
   for (const auto& [value, text] : ticks_of(plot.x, x)) {
-    body += label(x(value), kBottom + 16, "middle", text);
+    body += svg_text(x(value), kBottom + 16, "middle", text);
   }
   body += fmt::format(R"(<path d="M{} {}V{}H{}" fill="none" stroke="#667"/>)", kLeft, kTop, kBottom,
                       kRight);
-  body += label((kLeft + kRight) / 2, kBottom + 34, "middle", plot.x.label);
-  body += label(-(kTop + kBottom) / 2, 14, "middle", plot.y.label, "transform='rotate(-90)'");
+  body += svg_text((kLeft + kRight) / 2, kBottom + 34, "middle", plot.x.label);
+  body += svg_text(-(kTop + kBottom) / 2, 14, "middle", plot.y.label, "transform='rotate(-90)'");
 
   std::size_t named = 0;
   const auto legend_row = [](std::size_t entry) {
@@ -142,16 +134,13 @@ std::string to_svg(const Plot& plot) {
                         kColours.at(all[i].colour.value_or(i) % kColours.size()),
                         marks_of(all[i], x, y));
     if (!all[i].name.empty()) {
-      body +=
-          label(kLeft + (named % 2 == 0 ? 0 : 184), legend_row(named), "start", "● " + all[i].name);
+      body += svg_text(kLeft + (named % 2 == 0 ? 0 : 184), legend_row(named), "start",
+                       "● " + all[i].name);
       ++named;
     }
     body += "</g>";
   }
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
-      R"(font-family="system-ui,sans-serif" font-size="12" fill="#1c2733" role="img">{2}</svg>)",
-      kWidth, legend_row(named + 1) - 8, body);
+  return svg_element(kWidth, legend_row(named + 1) - 8, body);
 }
 
 }  // namespace ccsflow::bio

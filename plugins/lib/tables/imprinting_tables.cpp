@@ -13,10 +13,11 @@ std::string describe_finding(const ImprintingRow& row) {
       {"deletion_or_isodisomy", "a deletion or uniparental isodisomy"},
       {"isodisomy_or_defect", "uniparental isodisomy or an imprinting defect"},
       {"heterodisomy_or_defect", "uniparental heterodisomy or an imprinting defect"}};
+  const bool gain = row.verdict.ends_with("gain");
   const bool mosaic = row.verdict.starts_with("mosaic");
   std::string text = fmt::format(
-      "{}{} of methylation at {}{}: {:.0f}% of {} molecules are methylated",
-      mosaic ? "mosaic " : "", row.verdict.ends_with("gain") ? "gain" : "loss",
+      "{} of methylation at {}{}: {:.0f}% of {} molecules are methylated",
+      mosaic ? (gain ? "Mosaic gain" : "Mosaic loss") : (gain ? "Gain" : "Loss"),
       row.name == "." ? "" : row.name + ", ", Interval{row.chrom, row.start, row.end}.place(),
       100 * row.methylated_share, row.molecules);
   text += mosaic ? fmt::format(", as if about {:.0f}% of cells were affected.",

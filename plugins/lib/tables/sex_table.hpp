@@ -13,6 +13,16 @@ struct SexRow {
   double x_heterozygosity = NAN;  ///< SNVs in a kilobase, outside the pseudoautosomal regions
   std::string pedigree_sex{};
 
+  bool contradicts_pedigree() const {
+    return sex != "unknown" && pedigree_sex != "." && sex != pedigree_sex;
+  }
+  std::string describe_conflict() const {
+    return fmt::format(
+        "A conflict of sex: the reads are those of a {} ({}), and the pedigree says {}. Samples "
+        "may have been swapped.",
+        sex, karyotype, pedigree_sex);
+  }
+
   static Columns<SexRow> columns() {
     using R = SexRow;
     return {{"sex", &R::sex},

@@ -1,0 +1,115 @@
+#include "report/cohort_sections.hpp"
+
+#include "report/sections.hpp"
+
+namespace ccsflow::report {
+namespace {
+
+using namespace bio;
+
+/// A dot for each sample, coloured by its group.
+Plot samples_plot(const std::vector<QcRow>& rows, Plot plot, double QcRow::*x, double QcRow::*y) {
+  std::map<std::string, std::vector<Point>> groups;
+  for (const QcRow& row : rows) groups[row.group].push_back({row.*x, row.*y});
+  for (auto& [group, points] : groups)
+    plot.series.push_back({group, std::move(points), Series::Style::kDots});
+  return plot;
+}
+
+}  // namespace
+
+std::optional<Section> own_regions_section(Sample& sample) {
+  using R = OwnRegionRow;
+  const auto rows = input_table<R>(sample.context, "own_regions");
+  if (!rows) return std::nullopt;
+  Section section(
+      "Listed regions",
+      "The methylated share of the calls in each region, overall and on each haplotype.");
+  section.table("own_regions", "Regions", *rows,
+                columns_of(&R::name, &R::chrom, &R::start, &R::end, &R::gene, &R::cpgs, &R::reads,
+                           &R::methylation, &R::hp1_methylation, &R::hp2_methylation));
+  return section;
+}
+
+Section outliers_section(const std::vector<OutlierRow>& rows, bool of_one_sample, Front& front) {
+  using R = OutlierRow;
+  const char* subject = of_one_sample ? "The sample stands" : "A sample stands";
+  const std::string conclusion =
+      fmt::format("{} apart from the others in {}.", subject,
+                  rows.empty() ? "no region" : counted(rows.size(), "region"));
+  front.conclusions.push_back(conclusion);
+  Section section(
+      "Outliers",
+      conclusion + (rows.empty() ? "" : " The expected value is that of the other samples."));
+  Columns<R> columns =
+      columns_of(&R::sample, &R::chrom, &R::start, &R::end, &R::gene, &R::change, &R::haplotype,
+                 &R::methylation, &R::expected, &R::hp1_methylation, &R::hp2_methylation, &R::q);
+  if (of_one_sample) columns.erase(columns.begin());
+  section.table("outliers", "Regions", rows, columns);
+  return section;
+}
+
+std::optional<Section> groups_section(const Context& context, Front& front) {
+  using R = GroupRegionRow;
+  const auto rows = input_table<R>(context, "comparison");
+  if (!rows) return std::nullopt;
+  const double fdr = context.number("fdr");
+  std::vector<Look> looks;
+  for (const R& row : *rows) looks.push_back(row.q > fdr ? Look::kWeak : Look::kPlain);
+  const auto confident = std::ranges::count(looks, Look::kPlain);
+  const std::string conclusion =
+      fmt::format("The groups ({}) differ in {}, at a false discovery rate of {:g}%.",
+                  context.text("comparison_name"),
+                  confident == 0 ? "no region" : counted(confident, "region"), 100 * fdr);
+  front.conclusions.push_back(conclusion);
+  Section section(
+      "Regions that differ between the groups",
+      conclusion + " Methylation 1 is the first group's. Rows in grey fall short of that rate.");
+  section.table("comparison", "Regions, strongest first", *rows,
+                columns_of(&R::chrom, &R::start, &R::end, &R::gene, &R::gene_distance, &R::cpgs,
+                           &R::methylation_1, &R::methylation_2, &R::difference, &R::q),
+                looks);
+  return section;
+}
+
+std::optional<Section> dss_groups_section(const Context& context, Front& front) {
+  const auto file = context.optional_input("dss_comparison");
+  if (!file) return std::nullopt;
+  const HeadingTable table(*file);
+  const std::string conclusion = fmt::format(
+      "DSS finds {} between the groups ({}). It does not control the false discovery rate.",
+      table.rows().empty() ? "no region" : counted(table.rows().size(), "region"),
+      context.text("comparison_name"));
+  front.conclusions.push_back(conclusion);
+  Section section("Regions that differ between the groups", conclusion);
+  section.table("dss_comparison", "Regions, strongest first", table.heading(), table.rows());
+  return section;
+}
+
+std::optional<Section> cohort_qc_section(const Context& context, Front& front) {
+  using R = QcRow;
+  const auto rows = input_table<R>(context, "qc");
+  if (!rows) return std::nullopt;
+  for (const SamePersonRow& pair :
+       input_table<SamePersonRow>(context, "same_person").value_or(std::vector<SamePersonRow>{})) {
+    front.findings.push_back(fmt::format("{} and {} are the same person, or identical twins.",
+                                         pair.sample_1, pair.sample_2));
+  }
+  Section section("Quality across samples",
+                  "Mitochondrial DNA is all but unmethylated, so its methylation shows how often "
+                  "the caller errs.");
+  section.plot(samples_plot(
+      *rows, {"Depth and methylation", {"Depth"}, {"Methylated share of all calls"}, {}}, &R::depth,
+      &R::methylation));
+  if (rows->size() > 2)
+    section.plot(samples_plot(*rows,
+                              {"Principal components of methylation", {"First"}, {"Second"}, {}},
+                              &R::pc1, &R::pc2));
+  section.table(
+      "qc", "Samples", *rows,
+      columns_of(&R::sample, &R::platform, &R::instrument, &R::depth, &R::read_n50, &R::tagged,
+                 &R::methylation, &R::chrm_methylation, &R::sex, &R::same_person_as));
+  return section;
+}
+
+}  // namespace ccsflow::report

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "ccsflow/table.hpp"
+#include "lib/base/typed_text.hpp"
 #include "lib/genome/reference.hpp"
 #include "reads/inspector.hpp"
 #include "reads/read_files.hpp"
@@ -117,6 +118,7 @@ void check_rows(const Context& context) {
     expect_distinct_starts(files);
   }
   context.metric("several", files.size() > 1 ? "true" : "false");
+  context.metric("files", fmt::to_string(fmt::join(lines_of(context.text("file_list")), ", ")));
 }
 
 }  // namespace
@@ -138,6 +140,7 @@ Stage check_rows_stage() {
                       nullptr, nullptr},
                      file("reference", "The genome")},
           .parameters = {text("sample", nullptr, "Its name"),
+                         text("file_list", "", "The name of each file, for the report"),
                          flag("mixed", "The rows are of both platforms")},
           .run = check_rows};
 }

@@ -10,6 +10,11 @@ std::optional<Section> regions_section(Sample& sample) {
   using R = AlleleRegionRow;
   const auto rows = input_table<R>(sample.context, "dmrs");
   if (!rows) return std::nullopt;
+  if (rows->empty() && sample.store.summary().tagged == 0) {
+    sample.front.conclusions.emplace_back(
+        "The haplotypes could not be compared, since no reads are phased.");
+    return std::nullopt;
+  }
   const double fdr = sample.context.number("fdr");
   std::vector<Look> looks;
   for (const R& row : *rows) looks.push_back(row.q <= fdr ? Look::kPlain : Look::kWeak);

@@ -106,6 +106,8 @@ std::optional<Section> imprinting_section(Sample& sample) {
                   "The verdicts are for research, and are no diagnosis: they have been tested on "
                   "simulated people, and on patients "
                   "made from one person's reads at one locus.");
+  sample.front.has_verdicts = std::ranges::any_of(
+      *rows, [](const ImprintingRow& row) { return row.verdict != kInconclusive; });
   const std::vector<ImprintingRow> findings = findings_of(*rows);
   for (const ImprintingRow& row : findings) sample.front.findings.push_back(describe_finding(row));
   using R = ImprintingRow;

@@ -79,10 +79,14 @@ Front cohort_front(const std::vector<Front>& samples) {
     for (const auto& [label, value] : sample.facts) facts[label].insert(value);
     cohort.callers.insert(sample.callers.begin(), sample.callers.end());
   }
-  const auto without =
-      std::ranges::count_if(samples, [](const Front& sample) { return sample.findings.empty(); });
-  cohort.conclusions.push_back(fmt::format("{} of the {} samples {} no abnormal verdict.", without,
-                                           samples.size(), without == 1 ? "has" : "have"));
+  const auto judged = std::ranges::count_if(samples, &Front::has_verdicts);
+  const auto without = std::ranges::count_if(
+      samples, [](const Front& sample) { return sample.has_verdicts && sample.findings.empty(); });
+  cohort.conclusions.push_back(
+      judged == 0
+          ? "Imprinting was judged in no sample."
+          : fmt::format("Imprinting was judged in {} of the {} samples, of which {} {} no finding.",
+                        judged, samples.size(), without, without == 1 ? "has" : "have"));
   cohort.passed_qc = doubtful.empty();
   cohort.qc = doubtful.empty() ? "The reads of every sample are good."
                                : fmt::format("Take care with {}: the table below says why.",

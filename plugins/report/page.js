@@ -23,7 +23,8 @@ function tableView(table, plotOf) {
   const all = cellsOf(table);
   const numeric = table.header.map((_, i) => all.every(row => isMissing(row[i]) || !isNaN(row[i])));
   const wordy = table.header.map(name => ['verdict', 'mechanism', 'basis'].includes(name));
-  const classOf = column => numeric[column] ? 'number' : '';
+  const long = table.header.map((_, i) => all.some(row => row[i].length > 16));
+  const classOf = column => numeric[column] ? 'number' : long[column] ? 'long' : '';
   const body = make('tbody'), count = make('span');
   const filter = make('input', {type: 'search', placeholder: 'Filter', oninput: select});
   const back = make('button', {onclick: () => show(first - PAGE_ROWS)}, 'Previous');

@@ -80,7 +80,9 @@ void judge_quality(Sample& sample, double depth) {
     problems.push_back(fmt::format("only {:.0f}% of the reads have usable calls", with_calls));
   const bool phasing_was_tried = sample.origins.has_value();
   if (phasing_was_tried && tagged < 50)
-    problems.push_back(fmt::format("only {:.0f}% of the reads have a haplotype", tagged));
+    problems.push_back(tagged < 1
+                           ? "next to no read has a haplotype"
+                           : fmt::format("only {:.0f}% of the reads have a haplotype", tagged));
   sample.front.passed_qc = problems.empty();
   sample.front.qc =
       !problems.empty() ? fmt::format("Take care: {}.", fmt::join(problems, "; "))

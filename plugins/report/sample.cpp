@@ -17,7 +17,7 @@ void add_facts(Sample& sample) {
     sample.front.facts.push_back(
         {label, values.empty() ? otherwise : fmt::to_string(fmt::join(values, ", "))});
   };
-  add("Reads", lines_of(sample.context.text("file_list")), "not named");
+  add("Reads", lines_of(sample.context.text("files")), "not named");
   add("Instrument", settings.instruments,
       settings.nanopore ? "nanopore" : "not named in the reads");
   add("Methylation called by", settings.callers, "a program that the reads do not name");
@@ -84,7 +84,7 @@ Stage sample_stage() {
                  kIslandsInput},
       .parameters = {text("name", "sample", "The sample's name"),
                      number("fdr", "0.05", "Confident regions have q up to this", "0", "1"),
-                     text("file_list", "", "The names of its files, one on each line"),
+                     text("files", "", "The names of its files"),
                      text("note_list", "", "What the run said of the sample, a note on each line"),
                      kSiteOptionsParameter},
       .outputs = {{"json", "sample.json", "For the stage 'page'"}},

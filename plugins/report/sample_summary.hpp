@@ -15,14 +15,15 @@ struct Front {
   std::vector<std::string> findings{};
   /// The other conclusions.
   std::vector<std::string> conclusions{};
+  bool has_verdicts = false;  ///< on imprinting
   bool passed_qc = true;
   std::string qc{};
   std::vector<std::array<std::string, 2>> facts{};
   std::vector<std::string> notes{};
   std::set<std::string> callers{};
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Front, name, findings, conclusions, passed_qc, qc, facts, notes,
-                                   callers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Front, name, findings, conclusions, has_verdicts, passed_qc, qc,
+                                   facts, notes, callers)
 
 struct SampleSummary {
   Front front;

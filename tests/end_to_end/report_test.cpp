@@ -75,6 +75,7 @@ TEST_F(ResultsPage, AFindingLeadsTheRunAndOnlyItsOwnSamplesPage) {
               ::testing::AllOf(HasSubstr("G.patient: "), HasSubstr("SNURF")));
   EXPECT_THAT(in_browser("out/test/samples/G.patient.html", "return one('.finding').textContent"),
               HasSubstr("SNURF"));
+  EXPECT_THAT(read("out/test/samples/G.patient.html"), HasSubstr("<dt>Reads<dd>one.bam<"));
   EXPECT_THAT(read("out/test/samples/G.patient.html"), Not(HasSubstr("G.healthy")));
   EXPECT_THAT(read("out/test/samples/G.healthy.html"), Not(HasSubstr("G.patient")));
   EXPECT_EQ(in_browser("out/test/samples/G.healthy.html", "return all('.finding').length"), "0");

@@ -35,7 +35,7 @@ class Canvas {
     body_ += svg_text(0, 16, "start", plot.title, R"(font-weight="600" font-size="14")");
     constexpr std::array kMeanings = {"unmethylated", "probably not", "probably", "methylated"};
     for (int i = 0; i < std::ssize(kMeanings); ++i) {
-      const int left = kRight - 400 + 100 * i;
+      const int left = kRight - 440 + 115 * i;
       body_ += fmt::format(R"(<rect x="{}" y="7" width="9" height="9" fill="{}"/>)", left,
                            kCallColours.at(static_cast<std::size_t>(i)));
       body_ += svg_text(left + 13, 16, "start", kMeanings.at(static_cast<std::size_t>(i)));

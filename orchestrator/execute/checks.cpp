@@ -97,6 +97,8 @@ std::vector<Record> Checks::ask(const std::vector<Job>& jobs) {
 
 void Checks::answer(Expander& expander, Problems& problems) {
   const TaskGraph& graph = expander.graph();
+  // Checks share their checkpoint folder, so that what every row needs is worked out once.
+  std::optional<TemporaryFolder> shared;
   for (const Step& step : expander.workflow().steps) {
     if (!step.is_check || !expander.can_expand(step)) continue;
     const TaskId first = graph.task_count();
@@ -110,6 +112,8 @@ void Checks::answer(Expander& expander, Problems& problems) {
         tasks.push_back(id);
       }
     });
+    if (!shared && !jobs.empty()) shared.emplace();
+    for (Job& job : jobs) job.checkpoints = shared->path();
     std::vector<Record> records = ask(jobs);
     StepNotes notes;
     for (std::size_t i = 0; i < records.size(); ++i) {

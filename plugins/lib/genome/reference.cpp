@@ -7,6 +7,7 @@
 #include "lib/base/text_file.hpp"
 #include "lib/genome/alt_contigs.hpp"
 #include "lib/genome/fasta_index.hpp"
+#include "lib/genome/genome_memo.hpp"
 
 namespace ccsflow::bio {
 namespace {
@@ -136,9 +137,17 @@ void prepare_for_cram(const Context& context) {
     return file && file->format.format == cram;
   };
   const auto fasta = context.optional_input("reference");
-  if (fasta && std::ranges::any_of(context.inputs("reads"), is_cram)) {
+  if (!fasta || std::ranges::none_of(context.inputs("reads"), is_cram)) return;
+  if (!indexed_contigs(*fasta).empty()) {
     const Reference loaded(*fasta, context.scratch());
+    return;
   }
+  const GenomeMemo copy(context, ".fa");
+  if (!copy.is_made()) {
+    write_plain_fasta({*fasta}, copy.path());
+    copy.set_made();
+  }
+  set_cram_reference(copy.path());
 }
 
 hts_pos_t Reference::contig_length(const std::string& name) const {

@@ -169,7 +169,7 @@ void build_index(const Context& context) {
 
 void align(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
-  SampleReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
+  SampleReads reads(context);
   const Header header =
       aligned_header(reference, reads, "minimap2.align", "minimap2 -x " + context.text("preset"));
 

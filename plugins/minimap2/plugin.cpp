@@ -14,7 +14,7 @@ Stage with_preset(Stage stage) {
 
 CCSFLOW_PLUGIN("Alignment with minimap2",
                with_preset(bio::index_stage("Index a reference", "minimap2", build_index)),
-               with_preset(bio::with_skipped(bio::with_methods(
+               with_preset(bio::for_sample_reads(bio::with_methods(
                    bio::align_stage("Align and sort reads, keeping their tags", "minimap2", align),
                    "Reads were aligned with minimap2 {minimap2}."))))
 

@@ -14,7 +14,7 @@ using namespace bio;
 
 void adopt(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
-  SampleReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
+  SampleReads reads(context);
   const Header header =
       aligned_header(reference, reads, "reads.adopt", "the input's own alignment");
   BamSorter sorter(Header(sam_hdr_dup(header.get())), context.scratch(), kSortMemory,
@@ -81,7 +81,7 @@ Stage adopt_stage() {
       .help = "Take a batch of reads that are already aligned, as an aligner would have written it",
       .inputs = {file("reads", "BAM or CRAM aligned to the reference, sorted or not"),
                  kReferenceInput},
-      .parameters = {kSampleParameter, kBatchParameter},
+      .parameters = {kSampleParameter, kBatchParameter, kDropKineticsParameter},
       .outputs = {{"bam", "aligned.bam", "Sorted and indexed"}},
       .run = adopt,
       .methods = "Reads that came aligned to the reference kept their alignment."};

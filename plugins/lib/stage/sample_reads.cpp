@@ -4,8 +4,10 @@
 
 namespace ccsflow::bio {
 
-SampleReads::SampleReads(const fs::path& path, const std::string& batch, const std::string& sample)
-    : reader_(path, 1, batch) {
+SampleReads::SampleReads(const Context& context)
+    : reader_(context.input("reads"), 1, context.text("batch")),
+      drop_kinetics_(context.flag(kDropKineticsParameter.name)) {
+  const std::string sample = context.text("sample");
   std::vector<std::string> groups = header_lines(reader_.header(), "@RG");
   if (groups.empty()) {
     added_group_ = "00000001";  // PacBio's tools read an ID as eight hexadecimal digits
@@ -24,6 +26,7 @@ SampleReads::SampleReads(const fs::path& path, const std::string& batch, const s
 Record SampleReads::next_as_it_is() {
   Record read = reader_.next();
   if (!read) return read;
+  if (drop_kinetics_) remove_tags(*read, {"fi", "fp", "ri", "rp", "ip", "pw"});
   modernize_modifications(*read);
   if (!added_group_.empty()) set_tag(*read, "RG", added_group_);
   return read;

@@ -8,8 +8,9 @@ namespace ccsflow::bio {
 /// A batch of one of a sample's files, with every read in a read group and MM and ML so spelt.
 class SampleReads {
  public:
-  /// `sample` replaces the sample of every read group, unless it is empty.
-  SampleReads(const fs::path& path, const std::string& batch, const std::string& sample);
+  /// From a stage's "reads", "batch", kDropKineticsParameter and "sample", which replaces the
+  /// sample of every read group unless it is empty.
+  explicit SampleReads(const Context& context);
 
   /// The @RG, @PG and @CO lines.
   const std::string& header_text() const { return header_text_; }
@@ -24,13 +25,18 @@ class SampleReads {
 
  private:
   BamReader reader_;
+  bool drop_kinetics_;
   std::string header_text_;
   std::string added_group_;
   SkipCounts skipped_;
 };
 
-/// An aligner's stage, with the output for what next_unaligned leaves out.
-inline Stage with_skipped(Stage stage) {
+inline constexpr Parameter kDropKineticsParameter =
+    flag("drop_kinetics", "Leave out the tags fi, fp, ri, rp, ip and pw");
+
+/// An aligner's stage, with that parameter and the output for what next_unaligned leaves out.
+inline Stage for_sample_reads(Stage stage) {
+  stage.parameters.push_back(kDropKineticsParameter);
   stage.outputs.push_back(kSkippedOutput);
   return stage;
 }

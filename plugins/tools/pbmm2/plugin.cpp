@@ -45,7 +45,7 @@ Header pacbio_header(const SampleReads& reads) {
 
 void align(const Context& context) {
   const Reference reference(context.input("reference"), context.scratch());
-  SampleReads reads(context.input("reads"), context.text("batch"), context.text("sample"));
+  SampleReads reads(context);
   const fs::path question = context.scratch() / "reads.bam";
   const fs::path answer = context.scratch() / "aligned.bam";
   Census sent;
@@ -87,7 +87,7 @@ void align(const Context& context) {
 
 CCSFLOW_PLUGIN("Alignment with PacBio's pbmm2",
                index_stage("Index a reference", kTool, build_index),
-               with_skipped(with_methods(align_stage("Align and sort reads", kTool, align),
-                                         "Reads were aligned with pbmm2 {pbmm2}.")))
+               for_sample_reads(with_methods(align_stage("Align and sort reads", kTool, align),
+                                             "Reads were aligned with pbmm2 {pbmm2}.")))
 
 }  // namespace ccsflow::pbmm2

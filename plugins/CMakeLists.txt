@@ -27,7 +27,7 @@ function(torch_module name)
 endfunction()
 
 foreach(folder ccsmeth dmr evaluate genotypes imprinting inspect minimap2 nanopore nanopore_lab phase pileup reads simulate snv
-               tools/clair3 tools/dss tools/pbccs tools/pbmm2 tools/whatshap)
+               targets tools/clair3 tools/dss tools/pbccs tools/pbmm2 tools/whatshap)
   shipped_plugin(${folder})
 endforeach()
 

@@ -2,6 +2,7 @@
 
 #include "genotypes/stages.hpp"
 #include "genotypes/support.hpp"
+#include "lib/base/typed_text.hpp"
 #include "lib/hts/vcf.hpp"
 #include "lib/stage/interfaces.hpp"
 
@@ -107,8 +108,9 @@ std::size_t best_covered(const std::vector<fs::path>& counts) {
 
 void compare(const Context& context) {
   const std::vector<fs::path> counts = context.inputs("counts");
-  const std::vector<fs::path> names =
-      context.inputs("files").empty() ? counts : context.inputs("files");
+  std::vector<fs::path> names = context.inputs("files");
+  std::ranges::copy(lines_of(context.text("file_list")), std::back_inserter(names));
+  if (names.empty()) names = counts;
   if (names.size() != counts.size()) {
     throw Refusal("there must be one of 'files' for each of 'counts'");
   }
@@ -146,13 +148,15 @@ Stage count_stage() {
 }
 
 Stage compare_stage() {
-  return {.name = "compare",
-          .help = "Refuse a sample whose files, or whose VCF and reads, are of different people",
-          .inputs = {files("counts", "From genotypes.count, one for each file of the sample"),
-                     optional_files("files", "Those files, in the same order, to name in messages"),
-                     optional_file("vcf", "The sample's own variants")},
-          .parameters = {text("sample", "SAMPLE", "Its name, which picks among a VCF's samples")},
-          .run = compare};
+  return {
+      .name = "compare",
+      .help = "Refuse a sample whose files, or whose VCF and reads, are of different people",
+      .inputs = {files("counts", "From genotypes.count, one for each file of the sample"),
+                 optional_files("files", "Those files, in the same order, to name in messages"),
+                 optional_file("vcf", "The sample's own variants")},
+      .parameters = {text("sample", "SAMPLE", "Its name, which picks among a VCF's samples"),
+                     text("file_list", "", "In place of 'files', their names, one on each line")},
+      .run = compare};
 }
 
 }  // namespace ccsflow::genotypes

@@ -1,6 +1,7 @@
 #include "imprinting/mechanism.hpp"
 
 #include "ccsflow/table.hpp"
+#include "lib/genome/reference.hpp"
 
 namespace ccsflow::imprinting {
 namespace {
@@ -44,7 +45,10 @@ struct Coverage {
 }  // namespace
 
 CopyEvidence::CopyEvidence(const Context& context, const CallStore& store)
-    : store_(store), sample_depth_(autosomal_depth(store)) {
+    : store_(store),
+      targets_(context),
+      genotyped_(context, "flanked"),
+      sample_depth_(autosomal_depth(store)) {
   if (const auto vcf = context.optional_input("vcf")) het_sites_ = read_het_sites(*vcf);
   for (MendelRow& row :
        input_table<MendelRow>(context, "mendel").value_or(std::vector<MendelRow>{})) {
@@ -52,11 +56,25 @@ CopyEvidence::CopyEvidence(const Context& context, const CallStore& store)
   }
 }
 
+/// One deletion can take in all of a chromosome's targets, so they are no measure for each other.
+Depth CopyEvidence::depth_to_compare(const StoredContig& contig) const {
+  if (targets_.is_whole_genome()) return sample_depth_;
+  Depth depth;
+  for (const StoredContig& other : store_.contigs()) {
+    if (&other != &contig && !is_sex_or_mitochondrial(other.name)) depth.add(other);
+  }
+  return depth;
+}
+
 void CopyEvidence::measure(ImprintingRow& row) const {
   constexpr std::int64_t kMinFlank = 5'000;
   constexpr std::int64_t kMaxFlank = 50'000;
   const StoredContig* contig = store_.find(row.chrom);
   if (!contig || row.start >= contig->length) return;
+  const std::int64_t centre = (row.start + row.end) / 2;
+  const auto target = targets_.on(contig->name).around(centre, centre + 1);
+  const auto genotyped = genotyped_.on(contig->name).around(centre, centre + 1);
+  if (!target || !genotyped) return;
   std::int64_t from = row.start - kMinFlank;
   std::int64_t to = row.end + kMinFlank;
   if (het_sites_) {
@@ -68,22 +86,27 @@ void CopyEvidence::measure(ImprintingRow& row) const {
     };
     row.het_snvs = static_cast<double>(rank(row.end + kMaxFlank) - rank(row.start - kMaxFlank));
     // The run passes one SNV on each side, which may be a false call.
-    const std::int64_t middle = rank((row.start + row.end) / 2);
+    const std::int64_t middle = rank(centre);
     const std::int64_t run_start =
         middle >= 2 ? sites[static_cast<std::size_t>(middle - 2)].position : 0;
     const std::int64_t run_end = middle + 1 < std::ssize(sites)
                                      ? sites[static_cast<std::size_t>(middle + 1)].position
                                      : contig->length;
-    row.homozygous_run = static_cast<double>(run_end - run_start);
+    row.homozygous_run = static_cast<double>(std::min(run_end, genotyped->end) -
+                                             std::max(run_start, genotyped->start));
     // A deletion may be as long as the run, and a longer stretch gives a steadier depth.
     from = std::clamp(run_start, row.start - kMaxFlank, from);
     to = std::clamp(run_end, to, row.end + kMaxFlank);
   }
-  const Coverage wide(store_, *contig, from, to);
+  const auto coverage_on_target = [&](std::int64_t start, std::int64_t end) {
+    return Coverage(store_, *contig, std::max(start, target->start), std::min(end, target->end));
+  };
+  const Coverage wide = coverage_on_target(from, to);
+  const Depth usual = depth_to_compare(*contig);
   // The sample's own depth says nothing if this stretch is much of what was sequenced.
-  if (wide.bases > 0 && sample_depth_.covered_bases() >= 3 * static_cast<double>(wide.length())) {
-    const Coverage used = wide.tapers() ? Coverage(store_, *contig, row.start, row.end) : wide;
-    if (used.bases > 0) row.depth_ratio = used.depth() / sample_depth_.typical();
+  if (wide.bases > 0 && usual.covered_bases() >= 3 * static_cast<double>(wide.length())) {
+    const Coverage used = wide.tapers() ? coverage_on_target(row.start, row.end) : wide;
+    if (used.bases > 0) row.depth_ratio = used.depth() / usual.typical();
   }
   count_mendel_errors(row, contig->name);
 }

@@ -8,6 +8,7 @@
 //   heterodisomy   full    some                missing
 //   defect         full    some, as a rule     present
 
+#include "lib/genome/targets.hpp"
 #include "lib/hts/vcf.hpp"
 #include "lib/mods/depth.hpp"
 #include "lib/tables/imprinting_tables.hpp"
@@ -17,7 +18,8 @@ namespace ccsflow::imprinting {
 
 class CopyEvidence {
  public:
-  /// From a stage's "vcf", "mendel" and "sample", all of which may be missing.
+  /// From a stage's "vcf", "mendel", "targets", "flanked" and "sample", all of which may be
+  /// missing.
   CopyEvidence(const Context& context, const bio::CallStore& store);
 
   /// Fills in depth, heterozygosity and Mendelian errors around the row's interval.
@@ -28,9 +30,12 @@ class CopyEvidence {
   void explain(bio::ImprintingRow& row) const;
 
  private:
+  bio::Depth depth_to_compare(const bio::StoredContig& contig) const;
   void count_mendel_errors(bio::ImprintingRow& row, const std::string& contig) const;
 
   const bio::CallStore& store_;
+  bio::Targets targets_;
+  bio::Targets genotyped_;  ///< where SNVs were looked for
   bio::Depth sample_depth_;
   std::optional<std::map<std::string, std::vector<bio::HetSite>>> het_sites_;
   std::map<std::string, std::vector<bio::MendelRow>> mendel_;

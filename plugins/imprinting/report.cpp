@@ -167,7 +167,17 @@ std::vector<Interval> intervals_of(const Context& context) {
   return intervals;
 }
 
+double share_on_target(const Interval& interval, const Targets& targets, const CallStore& store) {
+  const StoredContig* contig = store.find(interval.contig);
+  const ContigTargets& own = targets.on(contig ? contig->name : interval.contig);
+  return static_cast<double>(own.bases_in(interval.start, interval.end)) /
+         static_cast<double>(interval.end - interval.start);
+}
+
 void report(const Context& context) {
+  // The edge of an interval is often methylated on both copies, and alone would look like a gain.
+  constexpr double kMinShareOnTarget = 0.9;
+  const Targets targets(context);
   const CallStore store = open_calls(context);
   const std::vector<Interval> intervals = intervals_of(context);
   const auto dmr_file = context.optional_input("dmrs");
@@ -176,14 +186,27 @@ void report(const Context& context) {
   std::vector<std::vector<PlacedRead>> reads;
   std::vector<ImprintingRow> rows;
   for (const Interval& interval : intervals) {
-    ImprintingRow& row =
-        rows.emplace_back(measure(interval, reads.emplace_back(store.reads_in(interval))));
+    const bool on_target = share_on_target(interval, targets, store) >= kMinShareOnTarget;
+    reads.push_back(on_target ? store.reads_in(interval) : std::vector<PlacedRead>());
+    ImprintingRow& row = rows.emplace_back(measure(interval, reads.back()));
     if (const auto nearest = dmr_index.nearest(interval)) {
       row.nearest_dmr = dmrs[nearest->index].place();
       row.dmr_distance = static_cast<double>(nearest->distance);
     }
   }
   add_verdicts(context, store, intervals, std::move(reads), rows);
+  const auto share_of = [&](const ImprintingRow& row) {
+    return share_on_target({row.chrom, row.start, row.end}, targets, store);
+  };
+  std::erase_if(rows, [&](const ImprintingRow& row) { return share_of(row) == 0; });
+  for (ImprintingRow& row : rows) {
+    if (share_of(row) < kMinShareOnTarget) row.comment = "only partly on target";
+  }
+  if (rows.size() < intervals.size()) {
+    context.note(
+        fmt::format("Imprinted intervals that are off target were not examined ({} of {}).",
+                    intervals.size() - rows.size(), intervals.size()));
+  }
   const Annotation annotation(context);
   for (ImprintingRow& row : rows) annotation.fill(row);
   write_table(context.output("table"), rows);
@@ -191,7 +214,7 @@ void report(const Context& context) {
                       summarize(rows, kClinical)};
   if (summary.back().intervals == 0) summary.pop_back();
   write_table(context.output("summary"), summary);
-  context.metric("intervals", intervals.size());
+  context.metric("intervals", rows.size());
   for (const ImprintingRow& row : findings_of(rows)) note_finding(context, describe_finding(row));
 }
 
@@ -209,8 +232,12 @@ Stage report_stage() {
                                "MethBat's table of the clinical regions, to judge those first"),
                  optional_file("dmrs", "BED of allele-specific regions, to find the nearest"),
                  optional_files("vcf", "The sample's variants; of several files the first counts"),
-                 optional_file("mendel", "The table from the stage 'inherit'"), kGenesInput,
-                 kIslandsInput},
+                 optional_file("mendel", "The table from the stage 'inherit'"),
+                 optional_file("targets",
+                               "BED of the targets that the call store is restricted to"),
+                 optional_file("flanked",
+                               "The same with their flanks, outside which no SNV was called"),
+                 kGenesInput, kIslandsInput},
       .parameters = {text("sample", "", "The sample's name in 'mendel'"), kSiteOptionsParameter},
       .outputs = {{"table", "imprinting.tsv", "One row for each interval"},
                   {"summary", "imprinting_summary.tsv", "One row for each class of interval"}},

@@ -53,7 +53,8 @@ void infer_sex(const Context& context) {
   SexRow row{.sex = "unknown", .karyotype = ".", .pedigree_sex = "."};
   const StoredContig* x = store.find("X");
   // In a genome with Roman numerals, X is the tenth autosome.
-  if (x && !x->blocks.empty() && !store.find("IX")) measure(context, store, *x, row);
+  if (x && !x->blocks.empty() && !store.find("IX") && !context.flag("targeted"))
+    measure(context, store, *x, row);
   if (const int copies = count_x(row)) {
     const bool has_y = std::isnan(row.y_depth_ratio) ? copies == 1 : row.y_depth_ratio >= kHasY;
     row.karyotype = std::string(static_cast<std::size_t>(copies), 'X') + (has_y ? "Y" : "");
@@ -82,7 +83,10 @@ Stage sex_stage() {
       .inputs = {kCallsInput, optional_file("reference", "The FASTA, if the reads are a BAM"),
                  optional_files("vcf", "The sample's variants; of several files the first counts"),
                  optional_file("pedigree", "A PED file, to compare with")},
-      .parameters = {text("sample", "", "The sample's name in it"), kSiteOptionsParameter},
+      .parameters = {text("sample", "", "The sample's name in it"),
+                     flag("targeted",
+                          "The store holds only targets, whose depths cannot tell the sex"),
+                     kSiteOptionsParameter},
       .outputs = {{"table", "sex.tsv", "One row"}},
       .run = infer_sex};
 }

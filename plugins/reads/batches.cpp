@@ -58,6 +58,11 @@ void split(const Context& context) {
 
   TextWriter table(context.output("batches"));
   table.write("batch\trange\n");
+  if (count == 0 && reader.has_offsets()) {
+    // A row may have no read on target. Stages refuse an empty file, but not an empty batch.
+    table.print("1\t{0}-{0}\n", reader.offset());
+    return table.close();
+  }
   if (batches <= 1 || starts.empty()) {
     table.print("1\t{}\n", BamReader::kWholeFile);
     return table.close();

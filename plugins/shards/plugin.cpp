@@ -6,6 +6,7 @@
 #include "lib/base/parallel.hpp"
 #include "lib/base/text_file.hpp"
 #include "lib/genome/reference.hpp"
+#include "lib/genome/targets.hpp"
 #include "lib/hts/vcf.hpp"
 #include "lib/mods/pileup.hpp"
 #include "lib/stage/interfaces.hpp"
@@ -21,8 +22,10 @@ void plan(const Context& context) {
   const auto wanted = static_cast<hts_pos_t>(context.number("megabases") * 1e6);
   TextWriter table(context.output("shards"));
   table.write("first\tshard\n");
+  const Targets targets(context);
   const auto length = [&](int contig) {
-    return reference.contig_length(reference.contig_name(contig));
+    const char* name = reference.contig_name(contig);
+    return targets.on(name).bases_in(0, reference.contig_length(name));
   };
   for (int first = 0, end = 0; first < reference.contig_count(); first = end) {
     for (hts_pos_t bases = length(end++);
@@ -102,7 +105,7 @@ CCSFLOW_PLUGIN(
     "Splitting work by contig, and joining the results",
     Stage{.name = "plan",
           .help = "Divide a genome into runs of whole contigs",
-          .inputs = {kReferenceInput},
+          .inputs = {kReferenceInput, optional_file("targets", "BED of the only bases that count")},
           .parameters = {number("megabases", "100", "Contigs share a shard up to this length", "0",
                                 "1e6")},
           .outputs = {{"shards", "shards.tsv", "A table with the columns first and shard"}},

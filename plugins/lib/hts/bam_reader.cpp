@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cinttypes>
 
-#include "lib/hts/bam.hpp"
+#include "lib/hts/bam_index.hpp"
 
 namespace ccsflow::bio {
 namespace {
@@ -12,36 +12,6 @@ namespace {
 std::string& cram_reference() {
   static std::string fasta;
   return fasta;
-}
-
-using IndexQuery = std::unique_ptr<hts_itr_t, decltype(&hts_itr_destroy)>;
-
-/// A stale index may have a newer date than the file, but it will not know where the file's placed
-/// reads end.
-bool index_fits(const fs::path& path, const hts_idx_t* index) {
-  const IndexQuery rest(sam_itr_queryi(index, HTS_IDX_NOCOOR, 0, 0), &hts_itr_destroy);
-  if (!rest || rest->curr_off >> kBlockShift >= fs::file_size(path)) return false;
-  try {
-    BamReader reader(path);
-    if (rest->curr_off != 0) reader.seek(static_cast<std::int64_t>(rest->curr_off));
-    const Record next = reader.next();
-    return !next || next->core.tid < 0;
-  } catch (const Refusal&) {
-    return false;
-  }
-}
-
-using Index = std::unique_ptr<hts_idx_t, decltype(&hts_idx_destroy)>;
-
-/// Null if the BAM has none that is up to date.
-Index current_index(const fs::path& path, htsFile* file) {
-  for (const char* suffix : {".bai", ".csi"}) {
-    if (!has_current_companion(path, suffix)) continue;
-    Index index(sam_index_load2(file, path.c_str(), (path.string() + suffix).c_str()),
-                &hts_idx_destroy);
-    if (index && index_fits(path, index.get())) return index;
-  }
-  return {nullptr, &hts_idx_destroy};
 }
 
 }  // namespace
@@ -99,8 +69,7 @@ void BamReader::attach_reference() {
 }
 
 void BamReader::skip_to(int first_contig, int last_contig) {
-  const Index index =
-      has_offsets() ? current_index(path_, file_.get()) : Index(nullptr, &hts_idx_destroy);
+  const BamIndex index = has_offsets() ? current_index(path_) : BamIndex();
   if (!index) return;
   for (int contig = first_contig; contig <= std::min(last_contig, sam_hdr_nref(header_.get()) - 1);
        ++contig) {
@@ -112,8 +81,7 @@ void BamReader::skip_to(int first_contig, int last_contig) {
 }
 
 void BamReader::skip_to_unplaced() {
-  const Index index =
-      has_offsets() ? current_index(path_, file_.get()) : Index(nullptr, &hts_idx_destroy);
+  const BamIndex index = has_offsets() ? current_index(path_) : BamIndex();
   if (!index) return;
   const IndexQuery rest(sam_itr_queryi(index.get(), HTS_IDX_NOCOOR, 0, 0), &hts_itr_destroy);
   if (rest && rest->curr_off != 0) seek(static_cast<std::int64_t>(rest->curr_off));

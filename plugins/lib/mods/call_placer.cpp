@@ -125,6 +125,7 @@ void CallPlacer::place_calls(Held& read) const {
         judge_.lacks_cpg(std::prev(block)->end() - 1)) {
       site = std::prev(block)->end() - 1;
     }
+    if (!targets_.holds(site)) continue;
     read.placed.calls.push_back(
         {static_cast<std::uint32_t>(site), call.likelihood(), outcome_of(call), call.reads_g,
          static_cast<std::uint8_t>(read.placed.has_hydroxy ? call.hydroxy / 2 : 0)});
@@ -143,6 +144,7 @@ void CallPlacer::keep_sites(Held& read) {
     ++summary_.outcomes.at(static_cast<std::size_t>(one.outcome));
   };
   for (const std::uint32_t site : judge_.sites(placed.start, placed.end)) {
+    if (!targets_.holds(site)) continue;
     while (call != all.end() && call->position < site) ++call;
     const bool called = call != all.end() && call->position == site;
     for (; call != all.end() && call->position == site; ++call, ++at_sites) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 
+#include "lib/genome/targets.hpp"
 #include "lib/hts/alignment.hpp"
 #include "lib/mods/read_summary.hpp"
 #include "lib/mods/site_judge.hpp"
@@ -16,9 +17,14 @@ class CallPlacer {
  public:
   using Sink = std::function<void(const PlacedRead&)>;
 
-  /// `bases` is the contig's, or empty without a reference.
-  CallPlacer(std::string bases, const CallRules& rules, ReadSummary& summary, Sink sink)
-      : rules_(rules), summary_(summary), judge_(std::move(bases), rules), sink_(std::move(sink)) {}
+  /// `bases` is the contig's, or empty without a reference. Only sites on target are kept.
+  CallPlacer(std::string bases, const ContigTargets& targets, const CallRules& rules,
+             ReadSummary& summary, Sink sink)
+      : targets_(targets),
+        rules_(rules),
+        summary_(summary),
+        judge_(std::move(bases), rules),
+        sink_(std::move(sink)) {}
 
   void add(Record record);
   void finish() { release_before(HTS_POS_MAX); }
@@ -38,6 +44,7 @@ class CallPlacer {
   void keep_sites(Held& read);
   void release_before(hts_pos_t limit);
 
+  const ContigTargets& targets_;
   const CallRules& rules_;
   ReadSummary& summary_;
   SiteJudge judge_;

@@ -57,20 +57,24 @@ void build_store(const Context& context, const SiteOptions& options, Shard shard
   }
   const CallRules rules = choose_rules(bams, options);
 
+  const Targets targets(context);
   StoreWriter out(store);
   ReadSummary summary;
   for (int contig = 0; contig < reads.contig_count(); ++contig) {
     if (!shard.holds(contig)) continue;
     const std::string name = reads.contig_name(contig);
-    out.start_contig(name, reads.contig_length(contig));
+    const ContigTargets& on_target = targets.on(name);
+    out.start_contig(name, reads.contig_length(contig), on_target);
     if (reads.next_contig() != contig) continue;
     const bool wanted = chosen.empty() || chosen.contains(name);
-    CallPlacer placer(wanted && reference ? reference->bases(name) : "", rules, summary,
+    CallPlacer placer(wanted && reference ? reference->bases(name) : "", on_target, rules, summary,
                       [&](const PlacedRead& read) { out.add(read); });
     while (Record record = reads.next_on(contig)) {
+      reads.report_progress(context);
+      // A reverse read's first call may be for the base before its alignment.
+      if (!on_target.overlaps(record->core.pos - 1, bam_endpos(record.get()))) continue;
       count_record(*record, options, summary);
       if (wanted) placer.add(std::move(record));
-      reads.report_progress(context);
     }
     placer.finish();
   }

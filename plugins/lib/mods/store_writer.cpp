@@ -20,8 +20,10 @@ void StoreWriter::write(std::string_view bytes) {
   offset_ += bytes.size();
 }
 
-void StoreWriter::start_contig(const std::string& name, std::int64_t length) {
+void StoreWriter::start_contig(const std::string& name, std::int64_t length,
+                               ContigTargets targets) {
   end_contig();
+  targets_ = std::move(targets);
   contigs_.push_back({name, length});
 }
 
@@ -38,7 +40,8 @@ void StoreWriter::add(const PlacedRead& read) {
     const std::int64_t to = std::min((window + 1) * kDepthWindow, end);
     if (window >= std::ssize(window_bases_))
       window_bases_.resize(static_cast<std::size_t>(window + 1));
-    window_bases_[static_cast<std::size_t>(window)] += static_cast<std::uint64_t>(to - from);
+    window_bases_[static_cast<std::size_t>(window)] +=
+        static_cast<std::uint64_t>(targets_.bases_in(from, to));
     from = to;
   }
 }
@@ -56,7 +59,8 @@ void StoreWriter::end_block() {
 void StoreWriter::end_contig() {
   end_block();
   for (std::int64_t start = 0; const std::uint64_t bases : window_bases_) {
-    const std::int64_t length = std::min(kDepthWindow, contigs_.back().length - start);
+    const std::int64_t length =
+        targets_.bases_in(start, std::min(start + kDepthWindow, contigs_.back().length));
     if (bases > 0)
       ++contigs_.back().depths[(static_cast<std::int64_t>(bases) + length / 2) / length];
     start += kDepthWindow;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lib/base/text_file.hpp"
+#include "lib/genome/targets.hpp"
 #include "lib/mods/store_format.hpp"
 
 namespace ccsflow::bio {
@@ -10,7 +11,8 @@ class StoreWriter {
  public:
   explicit StoreWriter(const fs::path& path);
 
-  void start_contig(const std::string& name, std::int64_t length);
+  /// Its depths are those of the bases on target.
+  void start_contig(const std::string& name, std::int64_t length, ContigTargets targets = {});
   /// Reads come in order of their starts.
   void add(const PlacedRead& read);
   /// The file is whole only once this has returned.
@@ -26,7 +28,9 @@ class StoreWriter {
   std::vector<StoredContig> contigs_;
   std::vector<PlacedRead> block_;
   std::size_t block_calls_ = 0;
-  std::vector<std::uint64_t> window_bases_;  ///< of the present contig
+  // Of the present contig.
+  ContigTargets targets_;
+  std::vector<std::uint64_t> window_bases_;
 };
 
 }  // namespace ccsflow::bio

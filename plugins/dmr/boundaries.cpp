@@ -17,8 +17,9 @@ SiteDifference difference_at(const MoleculeMatrix& matrix, std::size_t site) {
   std::array<double, 2> sums{};
   std::array<double, 2> counts{};
   for (const MoleculeMatrix::Row& row : matrix.rows_near(site, site + 1)) {
-    if (site >= row.end_site() || row.values[site - row.first_site] == MoleculeMatrix::kNoCall)
+    if (site >= row.end_site() || row.values[site - row.first_site] == MoleculeMatrix::kNoCall) {
       continue;
+    }
     const std::size_t haplotype = row.on_first[0] ? 0 : 1;
     sums.at(haplotype) += row.values[site - row.first_site] / 255.0;
     ++counts.at(haplotype);
@@ -46,8 +47,9 @@ Window refine_boundaries(const MoleculeMatrix& matrix, const Window& window, con
   // An end is sought until this many CpGs without a difference would have undone the gain.
   constexpr double kPatience = 8;
   std::vector<SiteDifference> sites;
-  for (std::size_t site = window.first; site < window.end; ++site)
+  for (std::size_t site = window.first; site < window.end; ++site) {
     sites.push_back(difference_at(matrix, site));
+  }
   const auto [difference, weight] = pooled(sites);
   if (weight == 0) return window;
   const double sign = difference > 0 ? 1 : -1;
@@ -83,8 +85,9 @@ bool rests_on_few_cpgs(const MoleculeMatrix& matrix, const Window& region) {
   constexpr std::size_t kBesideAnSnv = 2;
   std::vector<SiteDifference> sites;
   for (std::size_t site = region.first; site < region.end; ++site) {
-    if (const SiteDifference here = difference_at(matrix, site); here.weight > 0)
+    if (const SiteDifference here = difference_at(matrix, site); here.weight > 0) {
       sites.push_back(here);
+    }
   }
   if (sites.size() <= kBesideAnSnv) return true;
   const double whole = pooled(sites).difference;

@@ -83,12 +83,14 @@ SearchResult search_regions(const CallStore& store, std::uint32_t seed, int thre
                      const MoleculeMatrix& matrix = matrices[set];
                      const auto windows = scan_windows(matrix);
                      for (const Window& region : best_windows(matrix, windows[0], true)) {
-                       if (!rests_on_few_cpgs(matrix, region))
+                       if (!rests_on_few_cpgs(matrix, region)) {
                          real[set].push_back(describe(store, contig, matrix, region));
+                       }
                      }
                      for (const std::vector<Window>& of_shuffle : std::span(windows).subspan(1)) {
-                       for (const Window& window : best_windows(matrix, of_shuffle, false))
+                       for (const Window& window : best_windows(matrix, of_shuffle, false)) {
                          shuffled[set].push_back(hundredths(window.statistic));
+                       }
                      }
                    });
     for (std::size_t set = 0; set < matrices.size(); ++set) {
@@ -96,8 +98,9 @@ SearchResult search_regions(const CallStore& store, std::uint32_t seed, int thre
       for (const std::int64_t statistic : shuffled[set]) ++chance[statistic];
     }
   }
-  for (const auto& [statistic, count] : chance)
+  for (const auto& [statistic, count] : chance) {
     result.chance.push_back({static_cast<double>(statistic) / 100, count});
+  }
   return result;
 }
 
@@ -110,13 +113,15 @@ void add_q_values(std::vector<AlleleRegionRow>& regions, std::vector<ChanceRow> 
   auto next = chance.begin();
   for (std::size_t rank = 1; AlleleRegionRow & region : regions) {
     for (; next != chance.end() && hundredths(next->statistic) >= hundredths(region.statistic);
-         ++next)
+         ++next) {
       by_chance += next->regions;
+    }
     region.q = static_cast<double>(by_chance) / kLabellings / static_cast<double>(rank++);
   }
   double smallest = 1;
-  for (auto region = regions.rbegin(); region != regions.rend(); ++region)
+  for (auto region = regions.rbegin(); region != regions.rend(); ++region) {
     region->q = smallest = std::min(smallest, region->q);
+  }
 }
 
 }  // namespace ccsflow::dmr

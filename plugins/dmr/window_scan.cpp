@@ -28,8 +28,9 @@ class Tile {
       if (row.end_site() <= first) continue;
       rows.push_back(&row);
       Lanes& lanes = labels_.emplace_back();
-      for (std::size_t lane = 0; lane < kLabellings; ++lane)
+      for (std::size_t lane = 0; lane < kLabellings; ++lane) {
         lanes[lane] = row.on_first[lane] ? 1 : 0;
+      }
     }
     const std::size_t width = rows.size();
     scores_.resize((end - first + 1) * width);
@@ -114,8 +115,9 @@ std::array<std::vector<Window>, kLabellings> scan_windows(const MoleculeMatrix& 
   const std::vector<std::uint32_t>& positions = matrix.positions;
   for (std::size_t run_first = 0, run_end = 0; run_first < positions.size(); run_first = run_end) {
     for (++run_end;
-         run_end < positions.size() && positions[run_end] - positions[run_end - 1] <= kMaxGap;)
+         run_end < positions.size() && positions[run_end] - positions[run_end - 1] <= kMaxGap;) {
       ++run_end;
+    }
     for (std::size_t tile_first = run_first; tile_first < run_end; tile_first += kTileSites) {
       const std::size_t tile_end =
           std::min(tile_first + kTileSites + kScales.back().sites, run_end);
@@ -128,8 +130,9 @@ std::array<std::vector<Window>, kLabellings> scan_windows(const MoleculeMatrix& 
       }
     }
   }
-  for (std::vector<Window>& windows : found)
+  for (std::vector<Window>& windows : found) {
     std::ranges::stable_sort(windows, std::greater(), &Window::statistic);
+  }
   return found;
 }
 

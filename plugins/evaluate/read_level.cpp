@@ -34,15 +34,17 @@ class ReadEvaluation {
         truth_(Frequencies::truth_of(context, reference_)),
         strata_(context),
         totals_(strata_.names().size()) {
-    for (int contig = 0; contig < reference_.contig_count(); ++contig)
+    for (int contig = 0; contig < reference_.contig_count(); ++contig) {
       add_contig(reference_.contig_name(contig));
+    }
   }
 
   std::vector<ReadLevelRow> read_level() const {
     std::vector<ReadLevelRow> rows;
     for (std::size_t stratum = 0; stratum < totals_.size(); ++stratum) {
-      for (const double cutoff : {0.0, context_.number("ambiguity")})
+      for (const double cutoff : {0.0, context_.number("ambiguity")}) {
         rows.push_back(accuracy(stratum, cutoff));
+      }
     }
     return rows;
   }
@@ -60,8 +62,9 @@ class ReadEvaluation {
   }
 
   std::vector<SubsampleRow> subsamples() const {
-    if (totals_[0].covered[0] == 0)
+    if (totals_[0].covered[0] == 0) {
       reject(context_.input("reads"), "no read has a 5mC call at a CpG");
+    }
     const double depth = calls_ / static_cast<double>(totals_[0].covered[0]);
     std::vector<SubsampleRow> rows;
     for (const char* mode : {"count", "aggregate"}) {

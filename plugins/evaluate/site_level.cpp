@@ -52,8 +52,9 @@ void average(const Context& context) {
   using R = SiteLevelRow;
   std::map<std::tuple<std::string, std::string, double>, std::vector<R>> repeats;
   for (const fs::path& file : context.inputs("site_level")) {
-    for (const R& row : read_table<R>(file))
+    for (const R& row : read_table<R>(file)) {
       repeats[{row.region, row.mode, row.coverage}].push_back(row);
+    }
   }
   std::vector<R> means;
   for (const auto& [labels, rows] : repeats) {

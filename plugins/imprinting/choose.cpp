@@ -18,8 +18,9 @@ struct Lists {
 
 Lists published_lists(const Context& context) {
   const std::string assembly = assembly_of(context);
-  if (assembly == kGrch38)
+  if (assembly == kGrch38) {
     return {"asset:imprinted_grch38", "asset:clinical_imprinted_grch38", "asset:x_sites_grch38"};
+  }
   if (assembly == kChm13) return {"asset:imprinted_chm13", "", "asset:x_islands_chm13"};
   return {};
 }

@@ -119,15 +119,17 @@ void CopyEvidence::count_mendel_errors(ImprintingRow& row, const std::string& co
     for (const MendelRow& stretch : stretches->second) {
       if (stretch.end <= row.start - flank || stretch.start >= row.end + flank) continue;
       for (const auto count : {&MendelRow::father_sites, &MendelRow::father_errors,
-                               &MendelRow::mother_sites, &MendelRow::mother_errors})
+                               &MendelRow::mother_sites, &MendelRow::mother_errors}) {
         sum.*count += stretch.*count;
+      }
     }
     row.mendel_sites = static_cast<double>(std::max(sum.father_sites, sum.mother_sites));
     if (sum.father_sites > 0) row.father_errors = static_cast<double>(sum.father_errors);
     if (sum.mother_sites > 0) row.mother_errors = static_cast<double>(sum.mother_errors);
     if (is_missing(row.father_errors, row.mendel_sites) ||
-        is_missing(row.mother_errors, row.mendel_sites))
+        is_missing(row.mother_errors, row.mendel_sites)) {
       return;
+    }
   }
 }
 
@@ -147,8 +149,9 @@ void CopyEvidence::explain(ImprintingRow& row) const {
   // A gain leaves the pattern of the parent whose copy is methylated, and a loss the other's.
   const std::string origin = folded(row.origin);
   std::string suspect = ".";
-  if (origin == "maternal" || origin == "paternal")
+  if (origin == "maternal" || origin == "paternal") {
     suspect = (origin == "maternal") == (row.verdict == "gain") ? "father" : "mother";
+  }
   const double errors = suspect == "father"   ? row.father_errors
                         : suspect == "mother" ? row.mother_errors
                                               : row.father_errors + row.mother_errors;

@@ -52,8 +52,9 @@ MoleculeClass CallerErrors::classify(const MoleculeLevel& molecule) const {
   const double gap = methylated - unmethylated;
   const double from_middle = molecule.level - (methylated + unmethylated) / 2;
   const double from_nearer_centre = gap / 2 - std::abs(from_middle);
-  if (from_nearer_centre > std::max(gap * 0.3, kFarDeviations * std::sqrt(variance)))
+  if (from_nearer_centre > std::max(gap * 0.3, kFarDeviations * std::sqrt(variance))) {
     return MoleculeClass::kIntermediate;
+  }
   const double log_odds = gap * from_middle / variance;
   if (std::abs(log_odds) < kMinLogOdds) return MoleculeClass::kUnclear;
   return log_odds > 0 ? MoleculeClass::kMethylated : MoleculeClass::kUnmethylated;
@@ -120,8 +121,9 @@ void trim_methylated_flanks(std::vector<PlacedRead>& reads, const CallerErrors& 
     if (run.deficit > best.deficit) best = run;
   }
   if (3 * best.sites < sites.size() || best.sites < 10 ||
-      kFlankShare - best.deficit / best.calls > kMaxCoreShare)
+      kFlankShare - best.deficit / best.calls > kMaxCoreShare) {
     return;
+  }
   for (PlacedRead& read : reads) {
     std::erase_if(read.calls, [&](const PlacedCall& call) {
       return call.position < best.first || call.position > best.last;

@@ -87,13 +87,15 @@ void add_intervals(PhaseSets& sets, const std::vector<ImprintingRow>& rows) {
   for (const ImprintingRow& row : rows) {
     const std::string origin = folded(row.origin);
     if (row.status != kAlleleSpecific || row.is_abnormal() ||
-        (origin != "paternal" && origin != "maternal"))
+        (origin != "paternal" && origin != "maternal")) {
       continue;
+    }
     // A clinical region stands in the published list too, and the same reads must not vote twice.
     if (std::ranges::any_of(clinical, [&](const ImprintingRow* voted) {
           return voted->chrom == row.chrom && voted->start < row.end && row.start < voted->end;
-        }))
+        })) {
       continue;
+    }
     if (row.kind == kClinical) clinical.push_back(&row);
     // Either the list is wrong about this interval, or the difference is chance.
     const double error =
@@ -108,8 +110,9 @@ void origin(const Context& context) {
   constexpr double kLeastSnvAgreement = 0.9;
   PhaseSets sets;
   if (const auto bed = context.optional_input("phase_sets")) {
-    for (const PhaseStretch& set : read_phase_stretches(*bed))
+    for (const PhaseStretch& set : read_phase_stretches(*bed)) {
       sets.extend(set.contig, set.phase_set, set.start, set.end);
+    }
   }
   const auto votes = input_table<VoteRow>(context, "votes");
   const bool by_pedigree = votes && add_snvs(sets, *votes, context.text("sample"));

@@ -19,8 +19,9 @@ using namespace bio;
 
 const char* status_of(const ImprintingRow& row) {
   constexpr std::int64_t kMinReads = 3;
-  if (std::isnan(row.difference) || std::min(row.hp1_reads, row.hp2_reads) < kMinReads)
+  if (std::isnan(row.difference) || std::min(row.hp1_reads, row.hp2_reads) < kMinReads) {
     return "too_little_data";
+  }
   if (row.difference >= 0.2) return row.p < 0.05 ? kAlleleSpecific : "too_little_data";
   const double mean = (row.hp1_methylation + row.hp2_methylation) / 2;
   return mean >= 0.65   ? "both_methylated"
@@ -66,8 +67,9 @@ ImprintingRow measure(const Interval& interval, const std::vector<PlacedRead>& r
 /// normal but never abnormal.
 bool is_variable(const Interval& interval, std::size_t most_studies) {
   constexpr std::size_t kEstablished = 4;
-  if (interval.studies >= kEstablished - 1 && names_clinical_gene(interval.name))
+  if (interval.studies >= kEstablished - 1 && names_clinical_gene(interval.name)) {
     return interval.partial_in.value_or(100) < 50;
+  }
   return !clinical_region(interval.name) &&
          (interval.studies < std::min(kEstablished, most_studies) ||
           interval.partial_in.value_or(100) < 50);
@@ -91,13 +93,15 @@ void add_verdicts(const Context& context, const CallStore& store,
   }
   const auto measure_errors = [&] {
     std::vector<MoleculeLevel> molecules;
-    for (const std::size_t i : established)
+    for (const std::size_t i : established) {
       std::ranges::copy(molecule_levels(reads[i]), std::back_inserter(molecules));
+    }
     return CallerErrors::measure(molecules);
   };
   const CallerErrors with_flanks = measure_errors();
-  for (std::vector<PlacedRead>& at_interval : reads)
+  for (std::vector<PlacedRead>& at_interval : reads) {
     trim_methylated_flanks(at_interval, with_flanks);
+  }
   const CallerErrors errors = measure_errors();
   context.metric("level of unmethylated molecules", decimal(errors.unmethylated));
   context.metric("level of methylated molecules", decimal(errors.methylated));
@@ -119,8 +123,9 @@ void add_verdicts(const Context& context, const CallStore& store,
            CopyEvidence::shows_one_copy(row), is_variable(intervals[i], most_studies)},
           row);
     if (pattern_of(intervals[i]) == Expectation::Pattern::kImprinted) evidence.explain(row);
-    if (clinical && row.is_abnormal())
+    if (clinical && row.is_abnormal()) {
       row.seen_in = row.verdict.ends_with("gain") ? clinical->gain : clinical->loss;
+    }
   }
 }
 

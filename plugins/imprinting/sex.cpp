@@ -53,21 +53,24 @@ void infer_sex(const Context& context) {
   SexRow row{.sex = "unknown", .karyotype = ".", .pedigree_sex = "."};
   const StoredContig* x = store.find("X");
   // In a genome with Roman numerals, X is the tenth autosome.
-  if (x && !x->blocks.empty() && !store.find("IX") && !context.flag("targeted"))
+  if (x && !x->blocks.empty() && !store.find("IX") && !context.flag("targeted")) {
     measure(context, store, *x, row);
+  }
   if (const int copies = count_x(row)) {
     const bool has_y = std::isnan(row.y_depth_ratio) ? copies == 1 : row.y_depth_ratio >= kHasY;
     row.karyotype = std::string(static_cast<std::size_t>(copies), 'X') + (has_y ? "Y" : "");
     // One X alone is as likely to be a Y that was lost in culture, or not among the targets.
     if (has_y || copies == 2) row.sex = has_y ? "male" : "female";
-    if (row.karyotype != "XX" && row.karyotype != "XY")
+    if (row.karyotype != "XX" && row.karyotype != "XY") {
       context.note("The depths of X and Y suggest the karyotype " + row.karyotype + ".");
+    }
   }
   if (const auto file = context.optional_input("pedigree")) {
     const Pedigree pedigree = read_pedigree(*file);
     if (const auto given = pedigree.sexes.find(context.text("sample"));
-        given != pedigree.sexes.end())
+        given != pedigree.sexes.end()) {
       row.pedigree_sex = given->second;
+    }
   }
   if (row.contradicts_pedigree()) note_finding(context, row.describe_conflict());
   context.metric("sex", row.sex);

@@ -56,8 +56,9 @@ bio::SkewRow estimate_skew(const std::vector<IslandVotes>& islands) {
     return 0.5 + 0.5 * static_cast<double>(step) / kSteps;
   };
   std::vector<double> curve;
-  for (int step = 0; step <= kSteps; ++step)
+  for (int step = 0; step <= kSteps; ++step) {
     curve.push_back(log_likelihood(islands, std::lerp(wrong, 1 - wrong, skew_at(step))));
+  }
   const auto best = std::ranges::max_element(curve);
   constexpr double kHalfChiSquared95 = 1.92;
   const auto plausible = [&](double value) { return value >= *best - kHalfChiSquared95; };

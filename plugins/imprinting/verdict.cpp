@@ -71,8 +71,10 @@ Mixture mixture_of(const std::vector<MoleculeLevel>& molecules,
     Tally& haplotype = molecule.haplotype == 1 ? mixture.low : mixture.high;
     ++(haplotype.*count);
   }
-  if (mixture.low.methylated * mixture.high.total() > mixture.high.methylated * mixture.low.total())
+  if (mixture.low.methylated * mixture.high.total() >
+      mixture.high.methylated * mixture.low.total()) {
     std::swap(mixture.low, mixture.high);
+  }
   return mixture;
 }
 
@@ -106,8 +108,9 @@ void judge(const Mixture& mixture, const Expectation& expected, ImprintingRow& r
     row.share_low = low;
     row.share_high = high;
   }
-  if (3 * mixture.intermediate >= std::max(all.total(), kMinMolecules))
+  if (3 * mixture.intermediate >= std::max(all.total(), kMinMolecules)) {
     return set_inconclusive(row, "many molecules are partly methylated");
+  }
   if (all.total() < kMinMolecules) return set_inconclusive(row, "too few molecules");
 
   const bool imprinted = expected.pattern == Expectation::Pattern::kImprinted;
@@ -135,11 +138,13 @@ void judge(const Mixture& mixture, const Expectation& expected, ImprintingRow& r
   const bool all_changed = expected.breaks.upper_tail(unchanged, all.total()) > kUnremarkable;
   if (departure.p < expected.alpha ||
       (expected.one_copy && all_changed && departure.p < kSuspicious)) {
-    if (expected.variable)
+    if (expected.variable) {
       return set_inconclusive(row, "healthy people often lack the pattern here");
+    }
     // No single molecule of a half-methylated haplotype need stand out from the noise.
-    if (3 * mixture.middling >= all.total())
+    if (3 * mixture.middling >= all.total()) {
       return set_inconclusive(row, "many molecules are partly methylated");
+    }
     constexpr double kWhole = 0.75;
     const bool whole = all_changed && departure.fraction >= kWhole;
     row.verdict = std::string(whole ? "" : "mosaic_") + (departure.gain ? "gain" : "loss");

@@ -73,11 +73,13 @@ std::vector<IslandVotes> count_votes(const std::vector<Island>& islands) {
       const MoleculeClass kind = errors.classify(molecule);
       const bool methylated = kind == MoleculeClass::kMethylated;
       if (molecule.haplotype == 0 || (!methylated && kind != MoleculeClass::kUnmethylated) ||
-          !voted.insert(molecule.molecule).second)
+          !voted.insert(molecule.molecule).second) {
         continue;
+      }
       std::vector<IslandVotes>& own = sets[{island.span.contig, molecule.phase_set}];
-      if (own.empty() || own.back().position != island.span.start)
+      if (own.empty() || own.back().position != island.span.start) {
         own.push_back({island.span.start, 0});
+      }
       own.back().methylated += methylated ? 1 : 0;
       ++own.back().votes.at(methylated == (molecule.haplotype == 1) ? 0 : 1);
     }

@@ -37,8 +37,9 @@ class ExportedTrack {
 
   void add(std::string_view contig, const Site& site, const SiteCalls& calls) {
     if (calls.usable() == 0) return;
-    if (calls.hydroxy_tested > 0)
+    if (calls.hydroxy_tested > 0) {
       add_bedmethyl(contig, site, calls, 'h', Outcome::kHydroxymethylated);
+    }
     add_bedmethyl(contig, site, calls, 'm', Outcome::kMethylated);
     const Percent percent(calls.methylated(), calls.usable());
     row_.clear();
@@ -93,8 +94,9 @@ void export_counts(const Context& context) {
   for (const char* name : kTracks) tracks.emplace_back(context, name, store);
   for (const StoredContig& contig : store.contigs()) {
     pile_up(store, contig, {store.settings().strands_apart}, [&](const Site& site) {
-      for (std::size_t i = 0; i < tracks.size(); ++i)
+      for (std::size_t i = 0; i < tracks.size(); ++i) {
         tracks[i].add(contig.name, site, site.tracks.at(i));
+      }
     });
     for (ExportedTrack& track : tracks) track.end_contig();
   }

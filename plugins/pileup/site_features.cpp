@@ -31,8 +31,9 @@ void label_sites(const Context& context) {
         });
     pile_up(store, contig, {}, [&](const Site& site) {
       const std::vector<std::uint8_t>& calls = site.tracks[0].likelihoods;
-      if (calls.size() >= Neighbourhoods::kMinCalls)
+      if (calls.size() >= Neighbourhoods::kMinCalls) {
         neighbourhoods.add(site.position, calls, site.position);
+      }
     });
     neighbourhoods.close();
   }
@@ -42,8 +43,9 @@ void label_sites(const Context& context) {
            context.input("reads").string());
   }
   context.metric("sites", written);
-  for (const auto& [reason, count] : store.summary().skipped)
+  for (const auto& [reason, count] : store.summary().skipped) {
     context.metric("skipped: " + reason, count);
+  }
 }
 
 }  // namespace

@@ -11,8 +11,9 @@ using namespace bio;
 Plot samples_plot(const std::vector<QcRow>& rows, Plot plot, double QcRow::*x, double QcRow::*y) {
   std::map<std::string, std::vector<Point>> groups;
   for (const QcRow& row : rows) groups[row.group].push_back({row.*x, row.*y});
-  for (auto& [group, points] : groups)
+  for (auto& [group, points] : groups) {
     plot.series.push_back({group, std::move(points), Series::Style::kDots});
+  }
   return plot;
 }
 
@@ -101,10 +102,11 @@ std::optional<Section> cohort_qc_section(const Context& context, Front& front) {
   section.plot(samples_plot(
       *rows, {"Depth and methylation", {"Depth"}, {"Methylated share of all calls"}, {}}, &R::depth,
       &R::methylation));
-  if (rows->size() > 2)
+  if (rows->size() > 2) {
     section.plot(samples_plot(*rows,
                               {"Principal components of methylation", {"First"}, {"Second"}, {}},
                               &R::pc1, &R::pc2));
+  }
   section.table(
       "qc", "Samples", *rows,
       columns_of(&R::sample, &R::platform, &R::instrument, &R::depth, &R::read_n50, &R::tagged,

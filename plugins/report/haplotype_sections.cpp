@@ -46,8 +46,9 @@ std::optional<Section> x_section(Sample& sample) {
   const auto sexes = input_table<SexRow>(sample.context, "sex");
   if (!sexes) return std::nullopt;
   const SexRow& sex = sexes->at(0);
-  if (sex.karyotype != ".")
+  if (sex.karyotype != ".") {
     sample.front.facts.push_back({"Sex chromosomes", sex.karyotype + ", from the reads"});
+  }
   if (sex.contradicts_pedigree()) sample.front.findings.push_back(sex.describe_conflict());
   const auto skews = input_table<SkewRow>(sample.context, "x_inactivation");
   if (!skews || std::isnan(skews->at(0).skew)) return std::nullopt;

@@ -37,8 +37,9 @@ void fit_into(Json& sections, std::size_t budget) {
 
 std::string paragraphs(const std::vector<std::string>& texts, const char* style) {
   std::string html;
-  for (const std::string& text : texts)
+  for (const std::string& text : texts) {
     html += fmt::format("<p class={}>{}</p>", style, escape_html(text));
+  }
   return html;
 }
 
@@ -48,12 +49,14 @@ std::string front_html(const Front& front) {
   std::string html = "<section id=front><h2>Findings</h2>";
   html += paragraphs(front.findings, "finding");
   html += paragraphs(front.conclusions, "conclusion");
-  if (front.findings.empty() && front.conclusions.empty())
+  if (front.findings.empty() && front.conclusions.empty()) {
     html += "<p>This run measured methylation, and tested nothing.</p>";
+  }
   html +=
       "<h2>Quality</h2>" + paragraphs({front.qc}, front.passed_qc ? "good" : "warning") + "<dl>";
-  for (const auto& [label, value] : front.facts)
+  for (const auto& [label, value] : front.facts) {
     html += fmt::format("<dt>{}<dd>{}", escape_html(label), escape_html(value));
+  }
   return html + "</dl>" + paragraphs(front.notes, "note") + "</section>";
 }
 
@@ -66,9 +69,10 @@ void write_page(const bio::fs::path& path, Page page) {
       "content='width=device-width'><title>{0}</title>\n"
       "<style>{1}</style>\n<header><h1>{0}</h1></header>\n{2}\n<main></main>\n",
       escape_html(page.title), kPageStyle, page.top);
-  if (!page.methods.empty())
+  if (!page.methods.empty()) {
     out.print("<section><h2>Methods</h2><p id=methods>{}</p></section>\n",
               escape_html(page.methods));
+  }
   out.print("<script id=data type=application/json>{}</script>\n<script>{}</script></html>\n",
             embedded(page.sections), kPageScript);
   out.close();

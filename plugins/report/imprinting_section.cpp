@@ -75,8 +75,9 @@ std::string conclusion_of(const std::vector<ImprintingRow>& rows, const char* wh
   const auto inconclusive = std::ranges::count(rows, kInconclusive, &ImprintingRow::verdict);
   std::string text =
       fmt::format("Imprinting is normal at {} of {}", normal, counted(rows.size(), what));
-  if (const auto abnormal = std::ssize(rows) - normal - inconclusive)
+  if (const auto abnormal = std::ssize(rows) - normal - inconclusive) {
     text += fmt::format(", and abnormal at {}", abnormal);
+  }
   return text + (inconclusive > 0 ? fmt::format("; {} could not be judged.", inconclusive) : ".");
 }
 
@@ -84,10 +85,11 @@ void add_table(Section& section, const char* id, const char* title,
                const std::vector<ImprintingRow>& rows) {
   using R = ImprintingRow;
   std::vector<Look> looks;
-  for (const R& row : rows)
+  for (const R& row : rows) {
     looks.push_back(row.is_abnormal()        ? Look::kAbnormal
                     : row.verdict == kNormal ? Look::kPlain
                                              : Look::kWeak);
+  }
   section.table(id, title, rows,
                 columns_of(&R::name, &R::chrom, &R::start, &R::end, &R::origin, &R::verdict,
                            &R::molecules, &R::methylated_share, &R::hp1_methylation,
@@ -124,17 +126,20 @@ std::optional<Section> imprinting_section(Sample& sample) {
   std::vector<R> others;
   std::ranges::partition_copy(*rows, std::back_inserter(clinical), std::back_inserter(others),
                               [](const R& row) { return row.kind == kClinical; });
-  if (!clinical.empty())
+  if (!clinical.empty()) {
     sample.front.conclusions.push_back(conclusion_of(clinical, "clinical region"));
-  if (!others.empty())
+  }
+  if (!others.empty()) {
     sample.front.conclusions.push_back(
         conclusion_of(others, clinical.empty() ? "listed interval" : "further interval"));
+  }
   add_table(section, "clinical", "Clinical regions", clinical);
   add_table(section, "imprinting", clinical.empty() ? "Intervals" : "Further intervals", others);
   add_differences(section, *rows);
   constexpr std::size_t kMaxDrawn = 400;
-  for (const R& row : std::span(*rows).first(std::min(rows->size(), kMaxDrawn)))
+  for (const R& row : std::span(*rows).first(std::min(rows->size(), kMaxDrawn))) {
     sample.draw(section, {row.chrom, row.start, row.end, row.name}, row.phase_set);
+  }
   return section;
 }
 

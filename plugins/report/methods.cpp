@@ -8,8 +8,9 @@ namespace ccsflow::report {
 
 std::string methods_of(const Context& context, const std::set<std::string>& callers) {
   std::string text = "The analysis was run with ccsflow {ccsflow}.";
-  for (const std::string& sentence : bio::lines_of(context.text("method_list")))
+  for (const std::string& sentence : bio::lines_of(context.text("method_list"))) {
     text += " " + sentence;
+  }
   std::vector<std::string> others;
   for (const std::string& line : bio::lines_of(context.text("version_list"))) {
     const std::string name = line.substr(0, line.find('\t'));

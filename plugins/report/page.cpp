@@ -26,8 +26,9 @@ SampleSummary read_summary(const fs::path& file) {
 }
 
 void add_run_facts(const Context& context, Front& front) {
-  if (const std::string genome = context.text("genome"); !genome.empty())
+  if (const std::string genome = context.text("genome"); !genome.empty()) {
     front.facts.insert(front.facts.begin(), {"Genome", genome});
+  }
   front.facts.insert(front.facts.begin(),
                      {"Report made", fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr)))});
 }
@@ -72,8 +73,9 @@ Front cohort_front(const std::vector<Front>& samples) {
   std::map<std::string, std::vector<std::string>> notes;
   std::map<std::string, std::set<std::string>> facts;
   for (const Front& sample : samples) {
-    for (const std::string& finding : sample.findings)
+    for (const std::string& finding : sample.findings) {
       cohort.findings.push_back(sample.name + ": " + finding);
+    }
     if (!sample.passed_qc) doubtful.push_back(sample.name);
     for (const std::string& note : sample.notes) notes[note].push_back(sample.name);
     for (const auto& [label, value] : sample.facts) facts[label].insert(value);
@@ -93,8 +95,9 @@ Front cohort_front(const std::vector<Front>& samples) {
                                              fmt::join(doubtful, ", "));
   cohort.facts.push_back(
       {"Reads", counted(samples.size(), "sample") + ", whose pages name the files"});
-  for (const char* label : {"Instrument", "Methylation called by"})
+  for (const char* label : {"Instrument", "Methylation called by"}) {
     cohort.facts.push_back({label, fmt::to_string(fmt::join(facts[label], "; "))});
+  }
   for (const auto& [note, names] : notes) {
     cohort.notes.push_back(names.size() == samples.size()
                                ? note

@@ -24,10 +24,11 @@ class Results {
   using Samples = std::vector<std::pair<std::string, std::vector<fs::path>>>;
 
   explicit Results(fs::path folder) : folder_(std::move(folder)) {
-    if (!fs::is_directory(folder_ / "store"))
+    if (!fs::is_directory(folder_ / "store")) {
       reject(
           folder_,
           "it is not a run's results, such as ccsmethphase_results/NAME: it has no folder 'store'");
+    }
     for (const fs::path& file : fs::directory_iterator(folder_ / "store")) {
       // GROUP.SAMPLE.SHARD.calls
       if (file.extension() == ".calls") stores_[file.stem().stem()].push_back(file);
@@ -97,15 +98,17 @@ Interval place_of(const std::string& locus, const Annotation& annotation) {
 LocusPlot gather(const Context& context, const Results& results, const Annotation& annotation) {
   constexpr std::int64_t kMaxBases = 2'000'000;
   const Interval focus = place_of(context.text("locus"), annotation);
-  if (focus.end - focus.start > kMaxBases)
+  if (focus.end - focus.start > kMaxBases) {
     throw Refusal("--locus: a figure of single reads can span 2 Mb at most");
+  }
   LocusPlot plot{focus.name == "." ? context.text("locus") : focus.name + ", " + focus.place(),
                  focus};
   for (const auto& [sample, files] : results.chosen(context.text("samples"))) {
     const CallStore store(files);
     const StoredContig* contig = store.find(focus.contig);
-    if (!contig || focus.start >= contig->length)
+    if (!contig || focus.start >= contig->length) {
       reject(files[0], "its genome has no place {}", focus.place());
+    }
     LocusTrack& track = plot.tracks.emplace_back(
         LocusTrack{sample, store.reads_in(plot.window()), best_phase_set(store.reads_in(focus))});
     track.name_parents(results.origins(sample), focus.contig);

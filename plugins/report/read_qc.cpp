@@ -34,8 +34,9 @@ Series probability_bars(const ReadSummary& summary) {
   constexpr std::size_t kValuesInBar = 8;
   Series bars{.name = "", .points = {}, .style = Series::Style::kBars};
   for (std::size_t value = 0; value < summary.likelihoods.size(); ++value) {
-    if (value % kValuesInBar == 0)
+    if (value % kValuesInBar == 0) {
       bars.points.push_back({(static_cast<double>(value) + kValuesInBar / 2.0) / 256, 0});
+    }
     bars.points.back()[1] += static_cast<double>(summary.likelihoods[value]);
   }
   return bars;
@@ -72,17 +73,20 @@ void judge_quality(Sample& sample, double depth) {
   const double with_calls = share(summary.with_calls, summary.with_calls + summary.without_calls);
   const double tagged = share(summary.tagged, summary.mapped);
   std::vector<std::string> problems;
-  if (!(depth >= kMinDepth))
+  if (!(depth >= kMinDepth)) {
     problems.push_back(
         fmt::format("the depth is only {:.0f}x, so small or mosaic changes can be missed", depth));
+  }
   if (mapped < 80) problems.push_back(fmt::format("only {:.0f}% of the reads are mapped", mapped));
-  if (with_calls < 50)
+  if (with_calls < 50) {
     problems.push_back(fmt::format("only {:.0f}% of the reads have usable calls", with_calls));
+  }
   const bool phasing_was_tried = sample.origins.has_value();
-  if (phasing_was_tried && tagged < 50)
+  if (phasing_was_tried && tagged < 50) {
     problems.push_back(tagged < 1
                            ? "next to no read has a haplotype"
                            : fmt::format("only {:.0f}% of the reads have a haplotype", tagged));
+  }
   sample.front.passed_qc = problems.empty();
   sample.front.qc =
       !problems.empty() ? fmt::format("Take care: {}.", fmt::join(problems, "; "))
@@ -96,8 +100,9 @@ void judge_quality(Sample& sample, double depth) {
 
 double length_at_share(const Histogram& lengths, double share) {
   double rest = 0;
-  for (const auto& [length, count] : lengths)
+  for (const auto& [length, count] : lengths) {
     rest += share * static_cast<double>(length) * static_cast<double>(count);
+  }
   for (auto item = lengths.rbegin(); item != lengths.rend(); ++item) {
     rest -= static_cast<double>(item->first) * static_cast<double>(item->second);
     if (rest < 1e-3) return static_cast<double>(item->first);
@@ -119,9 +124,10 @@ std::optional<Section> reads_section(Sample& sample) {
   }
   std::string lead = "Depth is that of the reads whose calls count.";
   if (!store.settings().methods.empty()) lead += " " + store.settings().methods;
-  if (!summary.uncounted.empty())
+  if (!summary.uncounted.empty()) {
     lead += fmt::format(" The reads also have calls for {}, which are not counted.",
                         fmt::join(summary.uncounted, ", "));
+  }
   Section section("Reads and calls", lead);
   section.figure("reads", std::to_string(summary.reads));
   section.figure("sequenced", bases_text(static_cast<double>(summary.bases)));
@@ -135,9 +141,10 @@ std::optional<Section> reads_section(Sample& sample) {
   if (failed > 0) section.figure("of calls failed the filter", share(failed, usable + failed));
   section.figure(failed > 0 ? "of the others methylated" : "of calls methylated",
                  share(summary.count(Outcome::kMethylated), usable));
-  if (summary.has_hydroxy)
+  if (summary.has_hydroxy) {
     section.figure("hydroxymethylated (5hmC)",
                    share(summary.count(Outcome::kHydroxymethylated), usable));
+  }
   section.figure("of calls at read errors, left out",
                  share(summary.calls_off_sites, summary.calls_off_sites + usable + failed));
   section.plot({"Coverage", {"Depth"}, {"Covered 1 kb windows"}, {bars_of(depth.windows)}});

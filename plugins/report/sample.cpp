@@ -34,8 +34,9 @@ void summarize(const Context& context) {
   SampleSummary summary;
   for (const auto make : {imprinting_section, regions_section, own_regions_section, x_section,
                           phasing_section, reads_section, evaluation_section}) {
-    if (const std::optional<Section> section = make(sample))
+    if (const std::optional<Section> section = make(sample)) {
       summary.sections.push_back(section->json());
+    }
   }
   for (const std::string& note : lines_of(context.text("note_list"))) {
     const std::size_t finding = note.find(kFindingPrefix);

@@ -40,8 +40,9 @@ void parse(std::string_view bytes) {
     decode_directory(compress_frame(rest), "directory");
   } else {
     const CallStore store({file_holding(rest)});
-    for (const StoredContig& contig : store.contigs())
+    for (const StoredContig& contig : store.contigs()) {
       pile_up(store, contig, {}, [](const Site&) {});
+    }
   }
 }
 

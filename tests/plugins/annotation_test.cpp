@@ -9,8 +9,9 @@ class GeneFiles : public Sandbox {
   Strings genes_of(const std::string& text) {
     write("genes", text);
     Strings found;
-    for (const bio::Gene& gene : bio::read_genes(path("genes")))
+    for (const bio::Gene& gene : bio::read_genes(path("genes"))) {
       found.push_back(fmt::format("{} {} {}", gene.name, gene.place(), gene.strand));
+    }
     return found;
   }
 };

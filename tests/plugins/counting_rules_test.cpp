@@ -83,9 +83,10 @@ TEST_F(CountingRules, ASiteIsACpgOfTheReferenceOrOfTheSample) {
 TEST_F(CountingRules, BothStrandsMeetAtACpgThatADeletionMakes) {
   write("ref.fa", ">c\nAACTTGAA\n");
   std::string sam = "@SQ\tSN:c\tLN:8\n";
-  for (int i = 0; i < 12; ++i)
+  for (int i = 0; i < 12; ++i) {
     sam += fmt::format("r{}\t{}\tc\t1\t60\t3M2D3M\t*\t0\t0\tAACGAA\t*\tMM:Z:C+m?,0;\tML:B:C,250\n",
                        i, i % 2 * 16);
+  }
   write("reads.sam", sam);
   EXPECT_EQ(ok("(ccsflow stage pileup.store --reads reads.sam --reference ref.fa; ccsflow stage "
                "pileup.count --calls sample.calls) &> log; cut -f 2,10 freq.count.all.bed"),
@@ -134,8 +135,9 @@ TEST_F(CountingRules, ADuplexMoleculeCountsOnceWithBothStrands) {
 }
 
 TEST_F(CountingRules, ReadsThatAreNotHifiAreLeftOut) {
-  for (const char* tags : {"rq:f:0.99", "rq:f:0.999\tff:i:0", "rq:f:0.98", "rq:f:-1", "ff:i:1"})
+  for (const char* tags : {"rq:f:0.99", "rq:f:0.999\tff:i:0", "rq:f:0.98", "rq:f:-1", "ff:i:1"}) {
     add(1, {all("C+m?", 250)}, tags);
+  }
   EXPECT_EQ(sites(kPacBio)[first_cpg].usable(), 2);
   EXPECT_EQ(summary.skipped["not of HiFi quality"], 3);
 }
@@ -178,8 +180,9 @@ TEST_F(CountingRules, CallsThatTrimmingMovedAreNeverCounted) {
         "", 0, genome, false, {{head, [](int at) { return at < 2800 ? 250 : -1; }}}};
     const std::string line = whole.sam_line();
     const std::string stale = line.substr(line.find("MM:Z:"), line.size() - line.find("MM:Z:") - 1);
-    for (int i = 0; i < 4; ++i)
+    for (int i = 0; i < 4; ++i) {
       molecules.push_back({fmt::format("cut{}", i), 40, genome.substr(40), false, {}, stale});
+    }
     EXPECT_THAT(fails(2, command(kPacBio)),
                 HasSubstr("reads.sam: its calls no longer fit its reads"))
         << head;

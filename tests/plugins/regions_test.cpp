@@ -62,8 +62,9 @@ class Regions : public Sandbox {
       for (PlacedRead& read : contig.reads) {
         if (read.haplotype != haplotype || random() % 10 >= tenths) continue;
         for (bio::PlacedCall& call : read.calls) {
-          if (call.position >= where.start && call.position < where.end)
+          if (call.position >= where.start && call.position < where.end) {
             set_likelihood(call, unmethylated[random() % unmethylated.size()]);
+          }
         }
       }
       first += 150 + random() % 120;
@@ -163,8 +164,9 @@ TEST_F(Regions, MostPlantedRegionsAreFoundInRealReadsAndFewAreFalse) {
         real_reads_of("hifi/trio", "HG004.bam")}) {
     for (int trial = 0; trial < trials(100) / 10; ++trial) {
       ContigReads contig = whole;
-      if (trial % 2 == 1)
+      if (trial % 2 == 1) {
         std::erase_if(contig.reads, [&](const PlacedRead&) { return random() % 10 >= 6; });
+      }
       deal_labels(contig);
       const std::vector<bio::Interval> truth = plant(contig, unmethylated);
       const bio::IntervalIndex index(truth);

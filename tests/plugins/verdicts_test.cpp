@@ -17,9 +17,10 @@ class Verdicts : public Sandbox {
                                    const std::string& options) {
     write_store(path("patient.calls"), contigs);
     std::string fasta;
-    for (const ContigReads& contig : contigs)
+    for (const ContigReads& contig : contigs) {
       fasta += ">" + contig.name + "\n" +
                std::string(std::min<std::size_t>(contig.length, 50'000), 'A') + "\n";
+    }
     write("ref.fa", fasta);
     output =
         ok("ccsflow stage imprinting.report --reads patient.calls --reference ref.fa --sample P " +
@@ -72,12 +73,14 @@ class SnurfPatients : public Verdicts {
     ContigReads contig = healthy;
     for (int share = 0; PlacedRead & read : contig.reads) {
       if (read.haplotype != haplotype || read.end < 19'000 || read.start > 19'000 ||
-          (share += tenths) < 10)
+          (share += tenths) < 10) {
         continue;
+      }
       share -= 10;
       for (bio::PlacedCall& call : read.calls) {
-        if (const auto& pool = others[call.position]; !pool.empty())
+        if (const auto& pool = others[call.position]; !pool.empty()) {
           set_likelihood(call, pool[random() % pool.size()]);
+        }
       }
     }
     return contig;
@@ -166,8 +169,9 @@ class HealthyPeople : public SnurfPatients {
     std::array<std::vector<int>, 2> pools;
     for (const PlacedRead& read : healthy.reads) {
       for (const bio::PlacedCall& call : calls_in(read.calls, 17'978, 19'951)) {
-        if (read.haplotype != 0)
+        if (read.haplotype != 0) {
           pools.at(read.haplotype == kMaternal ? 1 : 0).push_back(call.likelihood);
+        }
       }
     }
     ContigReads contig{"c", std::int64_t{kIntervals} * kSpacing};
@@ -192,9 +196,10 @@ class HealthyPeople : public SnurfPatients {
 
   void write_list(const std::function<const char*(int)>& studies) const {
     std::string text = "chromosome\tstart\tend\torigin\tname\tref\n";
-    for (int i = 0; i < kIntervals; ++i)
+    for (int i = 0; i < kIntervals; ++i) {
       text += fmt::format("c\t{}\t{}\tMaternal\tI{}\t{}\n", i * kSpacing + 900, i * kSpacing + 3000,
                           i, studies(i));
+    }
     write("list.tsv", text);
   }
 };
@@ -208,8 +213,9 @@ TEST_F(HealthyPeople, AreSeldomAbnormalOrInconclusive) {
     const ContigReads contig = simulate(
         [&](int, int haplotype) { return (haplotype == 1) != (random() % 20 == 0) ? 1 : 0; },
         person % 4 != 0);
-    for (const ImprintingRow& row : judge({contig}, "--regions list.tsv"))
+    for (const ImprintingRow& row : judge({contig}, "--regions list.tsv")) {
       ++verdicts[row.is_abnormal() ? "abnormal" : row.verdict];
+    }
   }
   const double all = people * kIntervals;
   fmt::print("of {} verdicts, {} abnormal and {} inconclusive\n", all, verdicts["abnormal"],
@@ -227,8 +233,9 @@ TEST_F(HealthyPeople, WeakAndVariableIntervalsRaiseNoAlarm) {
         {{1, 0}, {0.8, 0.5}, {1, 1}, {0, 0}, {0.6, 0.3}}};
     return kinds.at(interval % 5).at(haplotype - 1);
   };
-  for (const ImprintingRow& row : judge({simulate(level, true)}, "--regions list.tsv"))
+  for (const ImprintingRow& row : judge({simulate(level, true)}, "--regions list.tsv")) {
     EXPECT_FALSE(row.is_abnormal()) << row.name;
+  }
 }
 
 }  // namespace ccsflow::test

@@ -32,11 +32,13 @@ struct Producer {
       const bool for_pacbio = program == "jasmine" || program == "primrose" || program == "ccsmeth";
       const bool old = program.starts_with("guppy") || program == "megalodon";
       const bool for_nanopore = old || program == "dorado";
-      if (for_pacbio || for_nanopore)
+      if (for_pacbio || for_nanopore) {
         earlier_callers.insert(std::string(trim(program + " " + header_field(line, "VN"))));
+      }
       const bool from_signal = id.starts_with("ccsflow.nanopore.call");
-      if (from_signal || id.starts_with("ccsflow.ccsmeth.call"))
+      if (from_signal || id.starts_with("ccsflow.ccsmeth.call")) {
         own_callers.insert(header_field(line, "DS"));
+      }
       pacbio = pacbio || for_pacbio;
       nanopore = nanopore || for_nanopore || from_signal;
       drops_low_calls = drops_low_calls || old;
@@ -85,8 +87,9 @@ std::optional<BareMeaning> meaning_of(const BareCalls& bare, const Producer& pro
   const bool reaches_zero = floor <= 1;
   if (producer.drops_low_calls && !reaches_zero) return BareMeaning::kUnmethylated;
   if (complete || reaches_zero) return BareMeaning::kNoCall;
-  if (listed < kEnoughCalls)
+  if (listed < kEnoughCalls) {
     return producer.pacbio ? std::optional(BareMeaning::kNoCall) : std::nullopt;
+  }
 
   // A low floor is a threshold only if the calls crowd right down to it.
   const bool cut_off =
@@ -104,12 +107,15 @@ BareMeaning choose_bare_meaning(const std::vector<fs::path>& bams, const SiteOpt
   sample_records(bams, kPlaces, kReads, [&](const bam1_t& read) -> std::size_t {
     producer.add(name_of(read));
     // As '.', calls for all contexts are not taken for misplaced ones.
-    if (decode_calls(read, BareMeaning::kUnmethylated, calls) != CallState::kPresent || !calls.bare)
+    if (decode_calls(read, BareMeaning::kUnmethylated, calls) != CallState::kPresent ||
+        !calls.bare) {
       return 1;
+    }
     ++bare.reads;
     bare.cpgs += calls.cpgs.size();
-    for (const CpgCall& call : calls.cpgs)
+    for (const CpgCall& call : calls.cpgs) {
       bare.listed.at(call.likelihood()) += call.methyl > 0 ? 1 : 0;
+    }
     return 1;
   });
   if (options.bare_mm == "unmethylated") return BareMeaning::kUnmethylated;
@@ -161,14 +167,16 @@ double tenth_percentile(const std::vector<fs::path>& bams, const CallRules& rule
   std::array<std::size_t, kCertain + 1> confidences{};
   ReadCalls calls;
   sample_records(bams, kPlaces, kCalls, [&](const bam1_t& read) {
-    if (is_duplex_parent(read) || decode_calls(read, rules.bare, calls) != CallState::kPresent)
+    if (is_duplex_parent(read) || decode_calls(read, rules.bare, calls) != CallState::kPresent) {
       return kMinCost;
+    }
     const std::vector<Block> blocks = blocks_of(read);
     auto block = blocks.begin();
     for (const CpgCall& call : calls.cpgs) {
       while (block != blocks.end() && block->query + block->length <= call.position) ++block;
-      if (block != blocks.end() && block->query <= call.position)
+      if (block != blocks.end() && block->query <= call.position) {
         ++confidences.at(static_cast<std::size_t>(call.confidence()));
+      }
     }
     return std::max(kMinCost, calls.cpgs.size());
   });
@@ -207,16 +215,18 @@ CallRules choose_rules(const std::vector<fs::path>& bams, SiteOptions given) {
   // As in modkit. A pore often reads a molecule's second strand too, which then aligns as a
   // supplementary record over the first.
   if (is_open("no_supplementary")) options.no_supplementary = true;
-  if (is_open("filter_threshold") && !options.no_filtering)
+  if (is_open("filter_threshold") && !options.no_filtering) {
     options.filter_threshold = tenth_percentile(bams, rules);
+  }
   return rules;
 }
 
 std::string CallRules::describe() const {
   std::vector<std::string> sentences;
   if (options.as_ccsmeth()) sentences.emplace_back("Calls were counted by ccsmeth's rules.");
-  if (bare == BareMeaning::kUnmethylated)
+  if (bare == BareMeaning::kUnmethylated) {
     sentences.emplace_back("CpGs that a bare C+m skips were read as unmethylated.");
+  }
   if (options.filter_threshold > 0) {
     sentences.push_back(
         fmt::format("Calls whose likeliest state had a probability under {:.3f} failed.",

@@ -17,8 +17,9 @@ class StoreFile {
   std::string bytes_at(std::uint64_t offset, std::uint64_t count) {
     if (offset > size_ || count > size_ - offset) reject(path_, "this call store is truncated");
     std::string bytes(count, '\0');
-    if (!in_.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)))
+    if (!in_.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes))) {
       reject(path_, "it cannot be read");
+    }
     return bytes;
   }
 
@@ -59,8 +60,9 @@ CallStore::CallStore(std::vector<fs::path> files) : files_(std::move(files)) {
   for (std::size_t file = 0; file < files_.size(); ++file) {
     StoreDirectory directory = StoreFile(files_[file]).directory();
     if (file == 0) settings_ = directory.settings;
-    if (directory.settings != settings_)
+    if (directory.settings != settings_) {
       reject(files_[file], "it is not of the same sample and settings as {}", path().string());
+    }
     summary_.add(directory.summary);
     for (StoredContig& contig : directory.contigs) {
       if (!places_.emplace(contig.name, contigs_.size()).second) {
@@ -75,8 +77,9 @@ CallStore::CallStore(std::vector<fs::path> files) : files_(std::move(files)) {
 const StoredContig* CallStore::find(std::string_view contig) const {
   const std::string bare(without_chr(contig));
   for (const std::string& name : {std::string(contig), bare, "chr" + bare, "Chr" + bare}) {
-    if (const auto found = places_.find(name); found != places_.end())
+    if (const auto found = places_.find(name); found != places_.end()) {
       return &contigs_[found->second];
+    }
   }
   return nullptr;
 }

@@ -131,8 +131,9 @@ void overlay(const MmGroup& group, std::size_t code, const GroupAtCpgs& found,
     } else if (next != calls.begin() && std::prev(next)->position == partner) {
       call = &*std::prev(next);
     }
-    if (call)
+    if (call) {
       call->*modification = std::max(call->*modification, probability_at(group, code, rank));
+    }
   }
 }
 

@@ -12,8 +12,9 @@ double Depth::covered_bases() const {
 
 double Depth::aligned_bases() const {
   double bases = 0;
-  for (const auto& [depth, count] : windows)
+  for (const auto& [depth, count] : windows) {
     bases += static_cast<double>(depth) * static_cast<double>(count) * kDepthWindow;
+  }
   return bases;
 }
 

@@ -95,10 +95,12 @@ std::vector<Segment> haplotype_sites(const CallStore& store) {
 std::vector<Segment> paired_sites_of(const Context& context) {
   const auto first = context.optional_input("group1");
   const auto second = context.optional_input("group2");
-  if (first && second)
+  if (first && second) {
     return read_paired_sites(*first, second, context.optional_input("phase_sets"));
-  if (first || second || context.inputs("calls").empty())
+  }
+  if (first || second || context.inputs("calls").empty()) {
     throw Refusal("give either --group1 and --group2, or --calls");
+  }
   return haplotype_sites(CallStore(context.inputs("calls")));
 }
 

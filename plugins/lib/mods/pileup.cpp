@@ -87,8 +87,9 @@ class Pileup {
       const std::int64_t set = one_set ? spans_[0].phase_set : leading_set(site_.position);
       for (; call != calls_.end() && call->order() == order; ++call) {
         count(*call, site_.tracks[0]);
-        if (call->haplotype != 0 && call->phase_set == set)
+        if (call->haplotype != 0 && call->phase_set == set) {
           count(*call, site_.tracks[call->haplotype]);
+        }
       }
       site_.phase_set = site_.tracks[1].usable() + site_.tracks[2].usable() > 0 ? set : kNoPhaseSet;
       if (site_.tracks[0].usable() > 0) visit_(site_);

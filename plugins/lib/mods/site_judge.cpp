@@ -42,8 +42,9 @@ void SiteJudge::add(const PlacedRead& read) {
   spans_.push_back({read.start, read.end, read.reverse});
   std::int64_t previous = -1;  // a duplex read has two calls at a site
   for (const PlacedCall& call : read.calls) {
-    if (call.position != previous && !is_reference_cpg(call.position))
+    if (call.position != previous && !is_reference_cpg(call.position)) {
       ++candidates_[call.position].at(read.reverse ? 1 : 0);
+    }
     previous = call.position;
   }
 }
@@ -63,8 +64,9 @@ void SiteJudge::settle(std::int64_t limit) {
   for (const std::int64_t end = std::min(limit, std::ssize(bases_) - 1); settled_ < end;
        ++settled_) {
     // One comparison, which is seldom true, costs less than a test for C that often is.
-    if (std::memcmp(bases_.data() + settled_, "CG", 2) == 0)
+    if (std::memcmp(bases_.data() + settled_, "CG", 2) == 0) {
       sites_.push_back(static_cast<std::uint32_t>(settled_));
+    }
   }
   const auto of_reference = std::ssize(sites_);
   while (!candidates_.empty() && candidates_.begin()->first < limit) {

@@ -130,8 +130,9 @@ SiteOptions with_command_line(SiteOptions options, const std::string& command_li
       throw Refusal(fmt::format("the counting option --{} needs a value", option.declared.name));
     }
   }
-  if (options.hap_tag.size() != 2)
+  if (options.hap_tag.size() != 2) {
     throw Refusal("the counting option --hap_tag must be a tag of two letters");
+  }
   options.refsites_only = options.refsites_only || options.refsites_all;
   return options;
 }
@@ -160,8 +161,9 @@ std::vector<Parameter> site_parameters(const char* rules) {
 
 SiteOptions parse_site_options(const std::string& command_line) {
   SiteOptions options;
-  for (const SiteOption& option : all_site_options())
+  for (const SiteOption& option : all_site_options()) {
     set_option(options, option, option.declared.default_value);
+  }
   return with_command_line(std::move(options), command_line);
 }
 

@@ -96,8 +96,9 @@ std::string encode_block(std::span<const PlacedRead> reads) {
       std::uint32_t previous = read.start;
       for (const PlacedCall& call : *list) {
         const std::uint32_t step = call.position - std::exchange(previous, call.position);
-        for (const std::size_t column : {kStep0, kStep1, kStep2, kStep3})
+        for (const std::size_t column : {kStep0, kStep1, kStep2, kStep3}) {
           put(column, step >> (8 * column));
+        }
         put(kLikelihood, call.likelihood);
         put(kHydroxy, call.hydroxy);
         put(kKind, static_cast<unsigned>(call.outcome) + (call.reverse ? kReverseBit : 0));
@@ -145,8 +146,9 @@ void decode_block(std::string_view frame, const fs::path& file, std::vector<Plac
       list->resize(size);
       std::uint64_t position = read.start;
       for (PlacedCall& call : *list) {
-        for (const std::size_t column : {kStep0, kStep1, kStep2, kStep3})
+        for (const std::size_t column : {kStep0, kStep1, kStep2, kStep3}) {
           position += std::uint64_t{get(column)} << (8 * column);
+        }
         call = {static_cast<std::uint32_t>(position), get(kLikelihood),
                 static_cast<Outcome>(get(kKind) % kReverseBit), get(kKind) >= kReverseBit,
                 get(kHydroxy)};

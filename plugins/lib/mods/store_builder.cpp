@@ -23,8 +23,9 @@ void count_record(const bam1_t& record, const SiteOptions& options, ReadSummary&
   ++summary.lengths[to_three_digits(record.core.l_qseq)];
   if (has_flag(record, BAM_FUNMAP)) return;
   ++summary.mapped;
-  if (!options.no_hap && haplotype_tags(record, options.hap_tag.c_str()).haplotype != 0)
+  if (!options.no_hap && haplotype_tags(record, options.hap_tag.c_str()).haplotype != 0) {
     ++summary.tagged;
+  }
 }
 
 StoreSettings settings_of(const CallRules& rules, const std::vector<fs::path>& bams) {
@@ -42,18 +43,21 @@ StoreSettings settings_of(const CallRules& rules, const std::vector<fs::path>& b
 void build_store(const Context& context, const SiteOptions& options, Shard shard,
                  const fs::path& store) {
   std::optional<Reference> reference;  // first, because CRAM is decoded against it
-  if (const auto fasta = context.optional_input("reference"))
+  if (const auto fasta = context.optional_input("reference")) {
     reference.emplace(*fasta, context.scratch());
-  if (!reference && options.refsites_only)
+  }
+  if (!reference && options.refsites_only) {
     throw Refusal("--refsites_only and --refsites_all need the reference");
+  }
   const std::vector<fs::path> bams = context.inputs("reads");
   SortedReads reads(bams, context.threads(), shard);
   if (reference) reference->expect_matching(reads);
   const std::set<std::string> chosen = options.chosen_contigs();
   const Header header = reads.header();
   for (const std::string& contig : chosen) {
-    if (sam_hdr_name2tid(header.get(), contig.c_str()) < 0)
+    if (sam_hdr_name2tid(header.get(), contig.c_str()) < 0) {
       reject(reads.path(), "it has no contig {}", contig);
+    }
   }
   const CallRules rules = choose_rules(bams, options);
 
@@ -97,8 +101,9 @@ CallStore open_calls(const Context& context) {
   const std::vector<fs::path> files = context.inputs(kCallsInput.name);
   const std::string options = context.text(kSiteOptionsParameter.name);
   if (is_call_store(files.at(0))) {
-    if (!options.empty())
+    if (!options.empty()) {
       reject(files[0], "a call store is already filtered, so it takes no options");
+    }
     return CallStore(files);
   }
   const fs::path store = context.scratch() / "sample.calls";
@@ -111,8 +116,9 @@ void expect_usable_calls(const CallStore& store, const fs::path& blamed) {
   if (summary.usable_calls() > 0) return;
   SkipCounts reasons;
   for (const auto& [reason, count] : summary.skipped) reasons.add(reason, count);
-  if (const std::uint64_t failed = summary.count(Outcome::kFailed))
+  if (const std::uint64_t failed = summary.count(Outcome::kFailed)) {
     reasons.add("calls that failed the filter", failed);
+  }
   reject(blamed, "no aligned read has usable 5mC calls ({})",
          reasons.summary().empty() ? "none is aligned, or has a call at a CpG" : reasons.summary());
 }

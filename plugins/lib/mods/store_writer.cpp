@@ -38,8 +38,9 @@ void StoreWriter::add(const PlacedRead& read) {
   for (std::int64_t from = read.start; from < end;) {
     const std::int64_t window = from / kDepthWindow;
     const std::int64_t to = std::min((window + 1) * kDepthWindow, end);
-    if (window >= std::ssize(window_bases_))
+    if (window >= std::ssize(window_bases_)) {
       window_bases_.resize(static_cast<std::size_t>(window + 1));
+    }
     window_bases_[static_cast<std::size_t>(window)] +=
         static_cast<std::uint64_t>(targets_.bases_in(from, to));
     from = to;
@@ -61,8 +62,9 @@ void StoreWriter::end_contig() {
   for (std::int64_t start = 0; const std::uint64_t bases : window_bases_) {
     const std::int64_t length =
         targets_.bases_in(start, std::min(start + kDepthWindow, contigs_.back().length));
-    if (bases > 0)
+    if (bases > 0) {
       ++contigs_.back().depths[(static_cast<std::int64_t>(bases) + length / 2) / length];
+    }
     start += kDepthWindow;
   }
   window_bases_.clear();

@@ -6,9 +6,9 @@
 namespace ccsflow::bio {
 namespace {
 
-constexpr int kWidth = 1180;
-constexpr int kLeft = 170;
-constexpr int kRight = kWidth - 30;
+constexpr int kLocusWidth = 1180;
+constexpr int kLocusLeft = 170;
+constexpr int kLocusRight = kLocusWidth - 30;
 constexpr int kRowHeight = 6;
 constexpr std::array kGroupColours = {"#009e73", "#c77c00", "#66707c"};
 /// From clearly unmethylated to clearly methylated.
@@ -35,7 +35,7 @@ class Canvas {
     body_ += svg_text(0, 16, "start", plot.title, R"(font-weight="600" font-size="14")");
     constexpr std::array kMeanings = {"unmethylated", "probably not", "probably", "methylated"};
     for (int i = 0; i < std::ssize(kMeanings); ++i) {
-      const int left = kRight - 440 + 115 * i;
+      const int left = kLocusRight - 440 + 115 * i;
       body_ += fmt::format(R"(<rect x="{}" y="7" width="9" height="9" fill="{}"/>)", left,
                            kCallColours.at(static_cast<std::size_t>(i)));
       body_ += svg_text(left + 13, 16, "start", kMeanings.at(static_cast<std::size_t>(i)));
@@ -48,15 +48,16 @@ class Canvas {
     for (const Gene& gene : std::span(genes).first(std::min(genes.size(), kMaxGenes))) {
       add_bar(gene, "#1c2733");
       const std::string arrow = gene.strand == '+' ? " →" : gene.strand == '-' ? " ←" : "";
-      body_ += svg_text(kLeft - 8, y_ + 9, "end", gene.name + arrow, R"(font-style="italic")");
+      body_ += svg_text(kLocusLeft - 8, y_ + 9, "end", gene.name + arrow, R"(font-style="italic")");
       y_ += 15;
     }
-    if (genes.size() > kMaxGenes)
+    if (genes.size() > kMaxGenes) {
       add_heading(fmt::format("and {} more genes", genes.size() - kMaxGenes));
+    }
     const std::vector<Interval> islands = annotation.islands_in(window_);
     for (const Interval& island : islands) add_bar(island, "#7fb77e");
     if (!islands.empty()) {
-      body_ += svg_text(kLeft - 8, y_ + 9, "end", "CpG islands");
+      body_ += svg_text(kLocusLeft - 8, y_ + 9, "end", "CpG islands");
       y_ += 15;
     }
     y_ += 8;
@@ -83,9 +84,9 @@ class Canvas {
   }
 
   std::string finish() {
-    std::string axis = fmt::format(R"(<path d="M{} {}H{})", kLeft, y_, kRight);
-    std::string labels =
-        svg_text((kLeft + kRight) / 2.0, y_ + 36, "middle", "Position on " + window_.contig);
+    std::string axis = fmt::format(R"(<path d="M{} {}H{})", kLocusLeft, y_, kLocusRight);
+    std::string labels = svg_text((kLocusLeft + kLocusRight) / 2.0, y_ + 36, "middle",
+                                  "Position on " + window_.contig);
     for (const double tick :
          round_ticks(static_cast<double>(window_.start), static_cast<double>(window_.end), 8)) {
       const auto position = static_cast<std::int64_t>(tick);
@@ -95,14 +96,15 @@ class Canvas {
     const std::string shade =
         fmt::format(R"(<rect x="{}" y="26" width="{}" height="{}" fill="#eef2f7"/>)",
                     x(focus_.start), std::max(x(focus_.end) - x(focus_.start), 1), y_ - 26);
-    return svg_element(kWidth, y_ + 44,
+    return svg_element(kLocusWidth, y_ + 44,
                        shade + body_ + axis + R"(" stroke="#667" fill="none"/>)" + labels);
   }
 
  private:
   int x(std::int64_t position) const {
     const std::int64_t offset = std::clamp(position, window_.start, window_.end) - window_.start;
-    return kLeft + static_cast<int>((kRight - kLeft) * offset / (window_.end - window_.start));
+    return kLocusLeft +
+           static_cast<int>((kLocusRight - kLocusLeft) * offset / (window_.end - window_.start));
   }
 
   void add_heading(const std::string& text) {
@@ -122,8 +124,8 @@ class Canvas {
     constexpr std::ptrdiff_t kReach = 2;
     for (const int percent : {0, 50, 100}) {
       const int y = y_ + kHeight - kHeight * percent / 100;
-      body_ += fmt::format(R"(<path d="M{} {}H{}" stroke="#d5dce4"/>)", kLeft, y, kRight);
-      body_ += svg_text(kLeft - 8, y + 4, "end", fmt::format("{}%", percent));
+      body_ += fmt::format(R"(<path d="M{} {}H{}" stroke="#d5dce4"/>)", kLocusLeft, y, kLocusRight);
+      body_ += svg_text(kLocusLeft - 8, y + 4, "end", fmt::format("{}%", percent));
     }
     body_ += svg_text(0, y_ + kHeight / 2.0 + 4, "start", "Methylated");
     for (std::size_t group = 0; group < groups.size(); ++group) {
@@ -218,8 +220,9 @@ class Canvas {
 void LocusTrack::name_parents(const std::vector<OriginRow>& origins, std::string_view contig) {
   for (const OriginRow& row : origins) {
     if (row.phase_set == phase_set && row.hp1 != "." &&
-        without_chr(row.chrom) == without_chr(contig))
+        without_chr(row.chrom) == without_chr(contig)) {
       parents = {row.hp1, row.hp2};
+    }
   }
 }
 

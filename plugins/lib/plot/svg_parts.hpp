@@ -37,8 +37,9 @@ inline std::vector<double> round_ticks(double low, double high, int count) {
   const double step = round_step(high - low, count);
   std::vector<double> ticks;
   const auto last = static_cast<std::int64_t>(std::floor(high / step + 1e-9));
-  for (auto i = static_cast<std::int64_t>(std::ceil(low / step - 1e-9)); i <= last; ++i)
+  for (auto i = static_cast<std::int64_t>(std::ceil(low / step - 1e-9)); i <= last; ++i) {
     ticks.push_back(static_cast<double>(i) * step);
+  }
   return ticks;
 }
 

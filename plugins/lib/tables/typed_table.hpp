@@ -28,10 +28,12 @@ struct Column {
     if (const auto* number = std::get_if<double Row::*>(&member)) {
       return std::isfinite(row.**number) ? fmt::format(fmt::runtime(format), row.**number) : "NA";
     }
-    if (const auto* whole = std::get_if<std::int64_t Row::*>(&member))
+    if (const auto* whole = std::get_if<std::int64_t Row::*>(&member)) {
       return std::to_string(row.**whole);
-    if (const auto* maybe = std::get_if<MaybeInteger Row::*>(&member))
+    }
+    if (const auto* maybe = std::get_if<MaybeInteger Row::*>(&member)) {
       return row.**maybe ? std::to_string(*(row.**maybe)) : ".";
+    }
     return row.*std::get<std::string Row::*>(member);
   }
 
@@ -41,8 +43,9 @@ struct Column {
     } else if (const auto* whole = std::get_if<std::int64_t Row::*>(&member)) {
       row.** whole = table.integer(cells, name);
     } else if (const auto* maybe = std::get_if<MaybeInteger Row::*>(&member)) {
-      if (table.has(name) && table.text(cells, name) != ".")
+      if (table.has(name) && table.text(cells, name) != ".") {
         row.** maybe = table.integer(cells, name);
+      }
     } else {
       row.*std::get<std::string Row::*>(member) = table.text(cells, name);
     }

@@ -41,6 +41,7 @@ function(embed_text target name file)
 endfunction()
 
 shipped_plugin(annotation)
+shipped_plugin(cohort nlohmann_json::nlohmann_json)
 embed_text(plugin_dss kDssScript ${PROJECT_SOURCE_DIR}/external_tools/call_dss.R)
 shipped_plugin(report nlohmann_json::nlohmann_json)
 embed_text(report_core kPageScript ${CMAKE_CURRENT_SOURCE_DIR}/report/page.js)

@@ -1,24 +1,12 @@
 #include "lib/annotation/annotation.hpp"
 #include "lib/base/text_file.hpp"
-#include "lib/genome/genome_scan.hpp"
-#include "lib/genome/reference.hpp"
+#include "lib/genome/assembly.hpp"
 #include "lib/stage/interfaces.hpp"
 
 namespace ccsflow::annotation {
 namespace {
 
 using namespace bio;
-
-bool is_grch38(const Context& context) {
-  constexpr std::int64_t kFirstChromosome = 248'956'422;
-  bool found = false;
-  scan_genome(context, [&](const std::string& name, std::int64_t length) {
-    if (without_chr(name) != "1") return true;
-    found = length == kFirstChromosome;
-    return false;
-  });
-  return found;
-}
 
 /// A whole GTF takes seconds to read, so the rest is read only if its first genes are elsewhere.
 void expect_genes_on_genome(const fs::path& file, const Context& context) {
@@ -38,7 +26,7 @@ void choose(const Context& context) {
   const auto islands = context.optional_input(kIslandsInput.name);
   if (genes) expect_genes_on_genome(*genes, context);
   if (islands) expect_on_genome(read_intervals(*islands), *islands, context);
-  const bool published = !(genes && islands) && is_grch38(context);
+  const bool published = !(genes && islands) && assembly_of(context) == kGrch38;
   context.metric("genes", genes.value_or(published ? "asset:genes_grch38" : "").string());
   context.metric("islands", islands.value_or(published ? "asset:islands_grch38" : "").string());
 }

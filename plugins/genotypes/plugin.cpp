@@ -3,6 +3,6 @@
 namespace ccsflow::genotypes {
 
 CCSFLOW_PLUGIN("Whether a sample is one person, and whether its genotypes can be phased",
-               count_stage(), compare_stage(), review_stage())
+               count_stage(), compare_stage(), review_stage(), pairs_stage())
 
 }  // namespace ccsflow::genotypes

@@ -52,8 +52,9 @@ Section outliers_section(const std::vector<OutlierRow>& rows, bool of_one_sample
 
 std::optional<Section> groups_section(const Context& context, Front& front) {
   using R = GroupRegionRow;
-  const auto rows = input_table<R>(context, "comparison");
+  auto rows = input_table<R>(context, "comparison");
   if (!rows) return std::nullopt;
+  std::ranges::stable_sort(*rows, {}, [](const R& row) { return std::pair(row.q, row.p); });
   const double fdr = context.number("fdr");
   std::vector<Look> looks;
   for (const R& row : *rows) looks.push_back(row.q > fdr ? Look::kWeak : Look::kPlain);
@@ -95,6 +96,11 @@ std::optional<Section> cohort_qc_section(const Context& context, Front& front) {
        input_table<SamePersonRow>(context, "same_person").value_or(std::vector<SamePersonRow>{})) {
     front.findings.push_back(fmt::format("{} and {} are the same person, or identical twins.",
                                          pair.sample_1, pair.sample_2));
+  }
+  for (const R& row : *rows) {
+    if (row.inferred_sex == "unknown" || row.sex == row.inferred_sex) continue;
+    front.findings.push_back(fmt::format("{} is {} in the sheet, but the reads are those of a {}.",
+                                         row.sample, row.sex, row.inferred_sex));
   }
   Section section("Quality across samples",
                   "Mitochondrial DNA is all but unmethylated, so its methylation shows how often "

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "ccsflow/html.hpp"
+#include "lib/base/typed_text.hpp"
 #include "lib/genome/assembly.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "report/cohort_sections.hpp"
@@ -126,15 +127,36 @@ void write_overview(const Context& context, std::vector<Front> samples,
               std::move(sections), methods_of(context, front.callers)});
 }
 
+bool mentions(std::string_view note, const std::string& sample) {
+  const auto is_edge = [&](std::size_t at) {
+    return at >= note.size() || note[at] == ' ' || note[at] == ':';
+  };
+  for (std::size_t at = 0; (at = note.find(sample, at)) != note.npos; ++at) {
+    if ((at == 0 || is_edge(at - 1)) && is_edge(at + sample.size())) return true;
+  }
+  return false;
+}
+
+/// The notes of steps that gather samples reach every sample, and may be about one of the others.
+void drop_notes_about_others(Front& front, const std::vector<std::string>& samples) {
+  std::erase_if(front.notes, [&](const std::string& note) {
+    return std::ranges::any_of(samples, [&](const std::string& sample) {
+      return sample != front.name && mentions(note, sample);
+    });
+  });
+}
+
 void write_pages(const Context& context) {
   const auto outliers = input_table<OutlierRow>(context, "outliers");
   const std::vector<fs::path> files = context.inputs("samples");
   const fs::path folder = context.output("pages");
   fs::create_directories(folder);
+  const std::vector<std::string> names = lines_of(context.text("sample_list"));
   std::vector<Front> fronts;
   for (const fs::path& file : files) {
     auto [front, sections] = read_summary(file);
     if (front.name.find('/') != std::string::npos) reject(file, "its sample's name has a slash");
+    drop_notes_about_others(front, names);
     if (outliers) {
       std::vector<OutlierRow> own;
       std::ranges::copy_if(
@@ -182,6 +204,7 @@ Stage page_stage() {
                  optional_file("qc", "Its QC table"),
                  optional_file("same_person", "Its pairs of samples that are one person")},
       .parameters = {text("title", "ccsflow", "The run's name"), text("genome", "", "The genome's"),
+                     text("sample_list", "", "The samples' names, one on each line"),
                      text("comparison_name", "groups", "The comparison's name"),
                      number("fdr", "0.05", "That of the confident regions", "0", "1"),
                      text("method_list", "", "The stages' methods sentences, one on each line"),

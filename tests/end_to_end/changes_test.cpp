@@ -30,7 +30,10 @@ TEST_F(Changes, NoLateChangeAlignsAgainAfterCleanup) {
   ok(run_ + "--cleanup");
   write_sheet({{"G\tS1", "child"}, {"G\tS2", "father"}});
   ok(run_ + "--cleanup");
-  EXPECT_THAT(ran(), Not(::testing::Contains(HasSubstr("S1"))));
+  std::set<std::string> of_first = ran();
+  std::erase_if(of_first, [](const std::string& task) { return task.find("S1") == task.npos; });
+  // A lone sample is not measured for a cohort, so these run for the first time.
+  EXPECT_THAT(of_first, ElementsAre("genotype_sample (G, S1)", "profile (G, S1)"));
   write("family.ped", "F\tS1\tS2\t0\t0\t0\n");
   for (const char* change :
        {"--dmr_fdr 0.1", "--dsname other", "--pedigree family.ped", "--run_dss false",

@@ -120,7 +120,8 @@ TEST_F(Family, GroupsAreComparedThroughDssWithReplicates) {
         "Group_ID,Sample_ID,Type,Path\ncontrol,A,hifi,child/aligned.bam\ncontrol,B,hifi,father/"
         "aligned.bam\n"
         "case,C,hifi,child/case.bam\ncase,D,hifi,father/case.bam\n");
-  const std::string command = run("--run_clair3 false --run_whatshap false --compare ");
+  const std::string command =
+      run("--run_clair3 false --run_whatshap false --dmr_caller dss --compare ");
   EXPECT_THAT(fails(2, command + "case,healthy"),
               HasSubstr("no Group_ID 'healthy'; it has case, control"));
   ok(command + "'case, control'");

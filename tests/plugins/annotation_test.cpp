@@ -76,6 +76,7 @@ TEST_F(GeneFiles, AnAbsentAssetIsLeftOutWithANote) {
   write("flow.toml", R"(
     [params]
     genome = { type = "file", default = "g.fa" }
+    dsname = { default = "test" }
     run_align = { default = "true" }
     run_call_freq = { default = "true" }
     [parts.annotation]

@@ -174,7 +174,7 @@ struct QcRow {
 struct SamePersonRow {
   std::string sample_1;
   std::string sample_2;
-  std::int64_t kilobases = 0;  ///< in which either is heterozygous and both were deep enough
+  std::int64_t kilobases = 0;  ///< in which one is heterozygous and the other deep enough
   double concordance = NAN;    ///< the share of those in which both are
 
   static Columns<SamePersonRow> columns() {

@@ -41,14 +41,17 @@ double Norm::p(const Measure& sample, const SpreadPrior& prior) const {
 NormFit::NormFit(std::span<const Measure> samples) : samples_(samples) {
   for (const Measure& sample : samples)
     angles_.push_back(sample.is_usable() ? angle_of(sample.level) : NAN);
-  for (const std::size_t far : far_places(angles_)) angles_[far] = NAN;
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    if (!std::isnan(angles_[i])) sums_.add(samples[i], angles_[i], 1);
+    if (!std::isnan(angles_[i])) all_.add(samples[i], angles_[i], 1);
   }
+  far_ = far_places(angles_);
+  near_ = all_;
+  for (const std::size_t far : far_) near_.add(samples[far], angles_[far], -1);
 }
 
 Norm NormFit::norm_without(std::size_t sample) const {
-  Sums others = sums_;
+  if (std::ranges::binary_search(far_, sample)) return near_.norm();
+  Sums others = all_;
   if (!std::isnan(angles_[sample])) others.add(samples_[sample], angles_[sample], -1);
   return others.norm();
 }

@@ -39,14 +39,15 @@ struct Norm {
 };
 
 /// The norm of some samples, and that of all but any one of them, in time linear in their number.
-/// A few that lie far from the rest are no part of it, so that two relatives with one epimutation
-/// do not hide each other. If more lie that far, the window simply varies, and all count.
+/// A few that lie far from the rest are no part of it, nor of what each of those is held against, so
+/// that two relatives with one epimutation do not hide each other. If more lie that far, the window
+/// simply varies. Any other sample is held against all: without the far ones it would seem too odd.
 class NormFit {
  public:
   /// Those that are not usable are left out.
   explicit NormFit(std::span<const Measure> samples);
 
-  Norm norm() const { return sums_.norm(); }
+  Norm norm() const { return near_.norm(); }
   Norm norm_without(std::size_t sample) const;
 
  private:
@@ -66,8 +67,10 @@ class NormFit {
   };
 
   std::span<const Measure> samples_;
-  std::vector<double> angles_;  ///< NaN for those that are no part of it
-  Sums sums_;
+  std::vector<double> angles_;  ///< NaN for those that are not usable
+  std::vector<std::size_t> far_;
+  Sums all_;
+  Sums near_;
 };
 
 /// The upper one of two middle values. `values` must not be empty.

@@ -5,6 +5,7 @@
 
 #include "cohort/stages.hpp"
 #include "lib/annotation/annotation.hpp"
+#include "lib/genome/targets.hpp"
 #include "lib/mods/call_store.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/tables/cohort_tables.hpp"
@@ -84,39 +85,58 @@ void measure_contig(const CallStore& store, const StoredContig& contig,
   close_before(end);
 }
 
-std::vector<Interval> regions_of(const Context& context, const Annotation& annotation,
-                                 const CallStore& store) {
+std::vector<Interval> listed_regions(const Context& context) {
   std::vector<Interval> regions;
   for (const fs::path& file : context.inputs("regions"))
     std::ranges::move(read_intervals(file), std::back_inserter(regions));
-  const auto is_elsewhere = [&](const Interval& region) {
-    const StoredContig* contig = store.find(region.contig);
-    return !contig || region.start >= contig->length;
-  };
-  if (!context.inputs("regions").empty()) {
-    if (const auto stray = std::ranges::find_if(regions, is_elsewhere); stray != regions.end()) {
-      context.note(fmt::format("{} of your regions are not on this genome, such as {}.",
-                               std::ranges::count_if(regions, is_elsewhere), stray->place()));
-    }
-    return regions;
-  }
+  return regions;
+}
+
+std::vector<Interval> islands_and_promoters(const Annotation& annotation) {
+  std::vector<Interval> regions;
   for (const Interval& island : annotation.islands())
     regions.emplace_back(island).name = "island:" + island.place();
   for (const Gene& gene : annotation.genes())
     regions.emplace_back(gene.promoter()).name = "promoter:" + gene.name;
-  std::erase_if(regions, is_elsewhere);
   return regions;
+}
+
+/// Null if the region is not on the genome, or not on target.
+const StoredContig* contig_to_measure(const Interval& region, const CallStore& store,
+                                      const Targets& targets) {
+  const StoredContig* contig = store.find(region.contig);
+  if (!contig || region.start >= contig->length) return nullptr;
+  const std::int64_t end = std::min(region.end, contig->length);
+  const auto on_target = static_cast<double>(targets.on(contig->name).bases_in(region.start, end));
+  return on_target >= kMinShareOnTarget * static_cast<double>(end - region.start) ? contig
+                                                                                  : nullptr;
 }
 
 void measure_regions(const Context& context) {
   const CallStore store(context.inputs(kCallsInput.name));
   const Annotation annotation(context);
-  std::vector<OwnRegionRow> rows;
-  for (const Interval& region : regions_of(context, annotation, store))
-    annotation.fill(
-        rows.emplace_back(OwnRegionRow{region.contig, region.start, region.end, region.name}));
+  const Targets targets(context);
+  const auto contig_of = [&](const Interval& region) {
+    return contig_to_measure(region, store, targets);
+  };
+  std::vector<Interval> regions = listed_regions(context);
+  if (context.inputs("regions").empty()) {
+    regions = islands_and_promoters(annotation);
+    std::erase_if(regions, std::not_fn(contig_of));
+  }
+  std::vector<OwnRegionRow> rows(regions.size());
   std::map<const StoredContig*, std::vector<OwnRegionRow*>> by_contig;
-  for (OwnRegionRow& row : rows) by_contig[store.find(row.chrom)].push_back(&row);
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    rows[i] = {regions[i].contig, regions[i].start, regions[i].end, regions[i].name};
+    annotation.fill(rows[i]);
+    by_contig[contig_of(regions[i])].push_back(&rows[i]);
+  }
+  if (const std::vector<OwnRegionRow*>& strays = by_contig[nullptr]; !strays.empty()) {
+    context.note(fmt::format("Regions that are not {} have no values ({} of {}), such as {}:{}-{}.",
+                             targets.is_whole_genome() ? "on this genome" : "wholly on target",
+                             strays.size(), rows.size(), strays[0]->chrom, strays[0]->start,
+                             strays[0]->end));
+  }
   for (auto& [contig, own] : by_contig) {
     if (contig) measure_contig(store, *contig, std::move(own));
   }
@@ -132,7 +152,7 @@ Stage regions_stage() {
       .help = "Give one sample's methylation in each region, overall and by haplotype",
       .inputs = {kCallsInput,
                  optional_files("regions", "BED (default: the islands, and the genes' promoters)"),
-                 kGenesInput, kIslandsInput},
+                 kGenesInput, kIslandsInput, kTargetsInput},
       .outputs = {{"table", "regions.tsv", "A row for each region, in the order given"}},
       .run = measure_regions};
 }

@@ -5,6 +5,7 @@
 
 #include "cohort/profile.hpp"
 #include "cohort/stages.hpp"
+#include "lib/genome/targets.hpp"
 #include "lib/mods/call_store.hpp"
 
 namespace ccsflow::cohort {
@@ -87,8 +88,9 @@ struct OpenWindow {
 /// Takes a contig's reads in order, and writes each window once they have passed it.
 class ContigProfiler {
  public:
-  ContigProfiler(const Tiles& tiles, TileRange contig, ProfileWriter& out)
-      : tiles_(tiles), first_(contig.first), end_(contig.end), out_(out) {}
+  ContigProfiler(const Tiles& tiles, TileRange contig, const ContigTargets& targets,
+                 ProfileWriter& out)
+      : tiles_(tiles), first_(contig.first), end_(contig.end), targets_(targets), out_(out) {}
 
   void add(const PlacedRead& read) {
     close_before(read.start);
@@ -118,18 +120,31 @@ class ContigProfiler {
   void close_before(std::uint32_t position) {
     for (; first_ < end_ && tiles_[tiles_.window(first_).end - 1].end <= position; ++first_) {
       if (open_.empty()) continue;
-      const auto cpgs = static_cast<double>(tiles_.cpgs(tiles_.window(first_)));
-      if (open_.front().all.calls() > 0) out_.add(first_, open_.front().measures(cpgs));
+      if (open_.front().all.calls() > 0) write_first();
       open_.pop_front();
     }
   }
 
  private:
+  void write_first() {
+    const TileRange window = tiles_.window(first_);
+    WindowMeasures measures = open_.front().measures(static_cast<double>(tiles_.cpgs(window)));
+    const std::int64_t start = tiles_[window.first].start;
+    const std::int64_t end = tiles_[window.end - 1].end;
+    if (static_cast<double>(targets_.bases_in(start, end)) <
+        kMinShareOnTarget * static_cast<double>(end - start)) {
+      measures.all = {};
+      measures.haplotypes = {};
+    }
+    out_.add(first_, measures);
+  }
+
   std::size_t last_tile() const { return first_ + counts_.size() - 1; }
 
   const Tiles& tiles_;
   std::size_t first_;  ///< the window that open_ starts with
   std::size_t end_;
+  const ContigTargets& targets_;
   ProfileWriter& out_;
   std::deque<OpenWindow> open_;
   std::vector<CallCount> counts_;
@@ -138,13 +153,14 @@ class ContigProfiler {
 void make_profile(const Context& context) {
   const Tiles tiles(context.input(kTilesInput.name));
   const CallStore store(context.inputs(kCallsInput.name));
+  const Targets targets(context);
   ProfileWriter out(context.output("profile"), tiles);
   for (const Tiles::Contig& contig : tiles.contigs()) {
     const StoredContig* stored = store.find(contig.name);
     if (!stored) continue;
     if (stored->length != contig.length)
       reject(store.path(), "its contig {} is not as long as the genome's", contig.name);
-    ContigProfiler profiler(tiles, contig.tiles, out);
+    ContigProfiler profiler(tiles, contig.tiles, targets.on(contig.name), out);
     store.for_each_read(*stored, [&](const PlacedRead& read) { profiler.add(read); });
     profiler.close_before(UINT32_MAX);
   }
@@ -156,7 +172,7 @@ void make_profile(const Context& context) {
 Stage profile_stage() {
   return {.name = "profile",
           .help = "Measure one sample in each window, overall and by haplotype",
-          .inputs = {kCallsInput, kTilesInput},
+          .inputs = {kCallsInput, kTilesInput, kTargetsInput},
           .parameters = {kNameParameter},
           .outputs = {{"profile", "sample.profile", "For the stages outliers, compare and qc"}},
           .run = make_profile};

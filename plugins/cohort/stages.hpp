@@ -17,6 +17,8 @@ Stage qc_stage();
 
 inline constexpr Input kCallsInput = files("calls", "One sample's call stores, from pileup.store");
 inline constexpr Input kTilesInput = file("tiles", "From cohort.tiles");
+inline constexpr Input kTargetsInput =
+    optional_file("targets", "BED of the targets that the call store is restricted to");
 inline constexpr Input kBackgroundInput =
     optional_file("background", "What cohort.outliers saved of an earlier cohort");
 inline constexpr Parameter kNameParameter = text("sample", nullptr, "The sample's name");
@@ -24,6 +26,9 @@ inline constexpr Parameter kSexesParameter =
     text("sexes", "", "Lines of a sample's name, a tab, and female or male");
 inline constexpr Parameter kMissingParameter =
     text("missing_list", "", "The tasks that gave nothing, one on each line");
+
+/// A smaller part of a region or a window need not be like the whole.
+inline constexpr double kMinShareOnTarget = 0.9;
 
 /// A sample is held against at least two others.
 inline constexpr std::size_t kMinCohort = 3;

@@ -34,10 +34,13 @@ std::optional<Section> own_regions_section(Sample& sample) {
 
 Section outliers_section(const std::vector<OutlierRow>& rows, bool of_one_sample, Front& front) {
   using R = OutlierRow;
-  const char* subject = of_one_sample ? "The sample stands" : "A sample stands";
+  std::set<std::string> samples;
+  for (const R& row : rows) samples.insert(row.sample);
+  const std::string regions = rows.empty() ? "no region" : counted(rows.size(), "region");
   const std::string conclusion =
-      fmt::format("{} apart from the others in {}.", subject,
-                  rows.empty() ? "no region" : counted(rows.size(), "region"));
+      of_one_sample  ? fmt::format("The sample stands apart from the others in {}.", regions)
+      : rows.empty() ? "No sample stands apart from the others in any region."
+                     : fmt::format("There are outliers in {}: {} in all.", counted(samples.size(), "sample"), regions);
   front.conclusions.push_back(conclusion);
   Section section(
       "Outliers",

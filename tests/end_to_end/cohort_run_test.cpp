@@ -52,7 +52,7 @@ TEST_F(CohortRun, GivesRegionsOutliersGroupsAndQc) {
               HasSubstr("wholly confounded with clinic"));
   EXPECT_THAT(fails(2, run(options + " --covariates age")), HasSubstr("no column 'age'"));
   EXPECT_THAT(ok(run(options + " --covariates sex")),
-              HasSubstr("1 of your regions are not on this genome"));
+              HasSubstr("not on this genome have no values (1 of 3)"));
 
   const Table matrix = table("out/test/cohort/regions.methylation.tsv");
   ASSERT_EQ(matrix.size(), 4);
@@ -114,6 +114,13 @@ TEST_F(CohortRun, GivesRegionsOutliersGroupsAndQc) {
   const auto later = bio::read_table<bio::OutlierRow>(path("out/later/cohort/outliers.tsv"));
   ASSERT_EQ(later.size(), 1);
   EXPECT_NEAR(later[0].start, population.islands[8].start, 1000);
+  // The sparse edge of a target is not held against a background of whole windows.
+  const std::string targets = fmt::format("chr1:{}-{}", own.start + 1, population.islands[8].end);
+  EXPECT_THAT(ok(run("--dsname later --background out/test/cohort/background.bin --regions one.bed "
+                     "--regions two.csv --targets " +
+                     targets)),
+              HasSubstr("not wholly on target have no values (2 of 3)"));
+  EXPECT_EQ(bio::read_table<bio::OutlierRow>(path("out/later/cohort/outliers.tsv")).size(), 1);
   // A run into the cohort's own folder leaves the background that it was given.
   sh(run("--background out/test/cohort/background.bin"));
   EXPECT_TRUE(exists("out/test/cohort/background.bin"));

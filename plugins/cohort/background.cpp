@@ -35,8 +35,9 @@ void BackgroundWriter::add(const NormBlock& block) {
 
 void BackgroundWriter::close(std::size_t samples, const Tiles& tiles, const SpreadPriors& priors) {
   std::vector<HeaderLine> header{{"samples", std::to_string(samples)}, {"tiles", tiles.digest()}};
-  for (const Tiles::Contig& contig : tiles.contigs())
+  for (const Tiles::Contig& contig : tiles.contigs()) {
     header.push_back({"contig", contig.name, std::to_string(contig.length)});
+  }
   for (const SpreadPrior& prior : priors) {
     HeaderLine& line = header.emplace_back(1, "prior");
     for (const double weight : prior.weights) line.push_back(fmt::format("{:.6g}", weight));
@@ -45,8 +46,9 @@ void BackgroundWriter::close(std::size_t samples, const Tiles& tiles, const Spre
 }
 
 Background::Background(const fs::path& path) : in_(path, kBackgroundFormat) {
-  if (in_.number(in_.value("samples")) < kMinCohort)
+  if (in_.number(in_.value("samples")) < kMinCohort) {
     reject(path, "this background is of fewer than {} samples", kMinCohort);
+  }
   const std::vector<HeaderLine> lines = in_.lines("prior", SpreadPrior::kSteps);
   in_.expect(lines.size() == priors_.size());
   for (std::size_t i = 0; i < priors_.size(); ++i) {
@@ -91,8 +93,9 @@ NormBlock Background::block(std::size_t index) const {
     const auto get = [&](double max) {
       return from_fixed(columns[field++ * kBlockTiles + i], max);
     };
-    for (Norm& norm : block[i])
+    for (Norm& norm : block[i]) {
       norm = {get(UINT16_MAX), get(pi), std::pow(get(pi), 2), std::pow(get(pi), 2), get(1)};
+    }
   }
   return block;
 }

@@ -53,8 +53,9 @@ BlockReader::BlockReader(fs::path path, Format format) : path_(std::move(path)),
   const std::string magic = magic_of(format);
   const std::uint64_t first = magic.size() + sizeof format.version;
   const std::uint64_t size = fs::is_regular_file(path_) ? fs::file_size(path_) : 0;
-  if (size < first || bytes_at(0, magic.size()) != magic)
+  if (size < first || bytes_at(0, magic.size()) != magic) {
     reject(path_, "it is not a {} that ccsflow wrote", format.kind);
+  }
   const auto version = number_in<std::uint32_t>(bytes_at(magic.size(), sizeof format.version));
   if (version != format.version) {
     reject(path_, "it is a {} of version {}, and this ccsflow reads version {}", format.kind,
@@ -66,8 +67,9 @@ BlockReader::BlockReader(fs::path path, Format format) : path_(std::move(path)),
   bounds_.assign(frames + 1, first);
   std::memcpy(&bounds_[1], bytes_at(table, kWord * frames).data(), kWord * frames);
   expect(std::ranges::is_sorted(bounds_) && bounds_.back() == table);
-  for (const std::string& line : lines_of(frame(blocks())))
+  for (const std::string& line : lines_of(frame(blocks()))) {
     boost::split(header_.emplace_back(), line, [](char c) { return c == '\t'; });
+  }
 }
 
 void BlockReader::expect(bool sound) const {
@@ -77,8 +79,9 @@ void BlockReader::expect(bool sound) const {
 std::string BlockReader::bytes_at(std::uint64_t offset, std::uint64_t count) const {
   std::string bytes(count, '\0');
   std::ifstream in(path_, std::ios::binary);
-  if (!in.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)))
+  if (!in.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes))) {
     reject(path_, "it cannot be read");
+  }
   return bytes;
 }
 

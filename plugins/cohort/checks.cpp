@@ -19,8 +19,9 @@ constexpr Parameter kSampleListParameter =
 /// A list with a line for each row, whose last lines may be empty.
 std::vector<std::string> row_values(const Context& context, const char* list, std::size_t rows) {
   std::vector<std::string> values = lines_of(context.text(list));
-  if (values.size() > rows)
+  if (values.size() > rows) {
     throw Refusal(fmt::format("a cell of the sheet has a line break, so '{}' is too long", list));
+  }
   values.resize(rows);
   return values;
 }
@@ -60,8 +61,9 @@ std::string sexes_of(const Context& context, const std::vector<std::string>& sam
 }
 
 void check(const Context& context) {
-  for (const fs::path& file : context.inputs("regions"))
+  for (const fs::path& file : context.inputs("regions")) {
     expect_on_genome(read_intervals(file), file, context);
+  }
   if (const auto file = context.optional_input(kBackgroundInput.name)) {
     std::vector<Interval> contigs;
     scan_genome(context, [&](const std::string& name, std::int64_t length) {
@@ -130,8 +132,9 @@ Covariate read_covariate(const fs::path& sheet, const std::string& name,
 }
 
 void check_design(const Context& context) {
-  if (context.text("group1").empty())
+  if (context.text("group1").empty()) {
     throw Refusal("--covariates needs --compare, and does not work with --dmr_caller dss");
+  }
   const std::vector<std::string> rows = lines_of(context.text(kSampleListParameter.name));
   const std::vector<std::string> groups = row_values(context, "group_list", rows.size());
   const std::vector<std::string> types = row_values(context, "type_list", rows.size());
@@ -141,8 +144,9 @@ void check_design(const Context& context) {
   std::vector<Covariate> covariates{{"platform"}};
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const bool first = groups[row] == context.text("group1");
-    if ((!first && groups[row] != context.text("group2")) || !seen.insert(rows[row]).second)
+    if ((!first && groups[row] != context.text("group2")) || !seen.insert(rows[row]).second) {
       continue;
+    }
     samples.push_back(rows[row]);
     in_first_group.push_back(first ? 1 : 0);
     const bool pacbio = types[row] == "hifi" || types[row] == "ccs" || types[row] == "subreads";

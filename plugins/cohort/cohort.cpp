@@ -14,8 +14,9 @@ std::map<std::string, std::string> stated_sexes(const Context& context) {
   for (const std::string& line : lines_of(context.text(kSexesParameter.name))) {
     const std::size_t tab = line.find('\t');
     const std::string sex = line.substr(tab + 1);
-    if (sex != kFemale && sex != kMale)
+    if (sex != kFemale && sex != kMale) {
       throw Refusal("each line of 'sexes' must be a name, a tab, and female or male");
+    }
     sexes[line.substr(0, tab)] = sex;
   }
   return sexes;
@@ -33,15 +34,17 @@ std::vector<QcRow> described_samples(const Context& context) {
 }
 
 void note_missing(const Context& context, std::string_view table) {
-  if (!context.text(kMissingParameter.name).empty())
+  if (!context.text(kMissingParameter.name).empty()) {
     context.note(fmt::format("{} lacks the samples whose tasks failed.", table));
+  }
 }
 
 Cohort::Cohort(const Context& context, const std::vector<fs::path>& profiles)
     : threads_(context.threads()), tiles_(context.input(kTilesInput.name)) {
   std::map<std::string, QcRow> described;
-  for (const auto& [name, sex] : stated_sexes(context))
+  for (const auto& [name, sex] : stated_sexes(context)) {
     described[name] = {.sample = name, .sex = sex};
+  }
   for (const QcRow& row : described_samples(context)) described[row.sample] = row;
   std::set<std::string> names;
   for (const fs::path& file : profiles) {

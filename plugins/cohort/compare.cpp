@@ -31,8 +31,9 @@ struct Model {
   /// Nothing if the samples that have a weight cannot make the comparison.
   std::optional<LinearFit> fit(const Values& weights) const {
     std::array<int, 2> samples{};
-    for (std::size_t i = 0; i < weights.size(); ++i)
+    for (std::size_t i = 0; i < weights.size(); ++i) {
       samples[columns.back()[i] == 1 ? 0 : 1] += weights[i] > 0 ? 1 : 0;
+    }
     if (std::ranges::min(samples) < 2) return std::nullopt;
     LinearFit result(columns, weights);
     if (!result.is_estimable() || (!fragile && result.rests_on_one_sample())) return std::nullopt;
@@ -69,8 +70,9 @@ std::vector<Covariate> covariates_of(const Context& context, const Cohort& cohor
   for (std::size_t i = 0; i < cohort.size(); ++i) {
     const auto place = places.extract(cohort.sample(i).sample);
     if (!place) throw Refusal("'design' lacks the sample " + cohort.sample(i).sample);
-    for (std::size_t line = 1; line < table.size(); ++line)
+    for (std::size_t line = 1; line < table.size(); ++line) {
       covariates[line].values.push_back(table[line][place.mapped()]);
+    }
   }
   if (!places.empty()) {
     context.note(fmt::format("The comparison lacks {} of its {} samples, whose tasks failed.",
@@ -197,12 +199,14 @@ std::vector<HitRegion> search(const Context& context, const Cohort& cohort, cons
     const double size = std::abs(fit.difference);
     if (!fit.robust || size < min_difference) return;
     const double p = priors[kind].p(fit.estimate, fit.residuals);
-    if (p < kMaxHitP)
+    if (p < kMaxHitP) {
       hits.push_back({fit.window, p, static_cast<float>(size), fit.difference > 0 ? 1 : -1});
+    }
   });
   context.metric("windows tested", tests[0] + tests[1]);
-  if (tests[0] + tests[1] == 0)
+  if (tests[0] + tests[1] == 0) {
     context.note("Nothing could be compared: no window has reads of two samples of each group.");
+  }
   return join_hits(hits, cohort.tiles(), tests);
 }
 
@@ -241,8 +245,9 @@ void write_regions(const Context& context, const Cohort& cohort, const Models& m
   const Annotation annotation(context);
   const Columns<GroupRegionRow> columns = GroupRegionRow::columns();
   std::vector<std::string> names = column_names(columns);
-  for (std::size_t i = 0; i < cohort.size(); ++i)
+  for (std::size_t i = 0; i < cohort.size(); ++i) {
     names.push_back(quoted_cell(cohort.sample(i).sample));
+  }
   TextWriter all(context.output("candidates"));
   TextWriter confident(context.output("confident"));
   all.print("{}\n", fmt::join(names, "\t"));

@@ -19,8 +19,9 @@ std::optional<VariableWindow> variation_in(const Cohort::Blocks& blocks, std::si
     ++covered;
     sum += sample[place].all.level;
   }
-  if (covered < std::max(2.0, kMinCoveredShare * static_cast<double>(blocks.size())))
+  if (covered < std::max(2.0, kMinCoveredShare * static_cast<double>(blocks.size()))) {
     return std::nullopt;
+  }
   const double mean = sum / covered;
   VariableWindow window{0, Values(blocks.size())};
   for (std::size_t i = 0; i < blocks.size(); ++i) {
@@ -48,10 +49,12 @@ std::vector<VariableWindow> most_variable(const Cohort& cohort) {
         const TileRange range = tiles.block(block);
         // Every other window, so that none overlap.
         for (std::size_t window = range.first; window < range.end; window += 2) {
-          if (!tiles.is_testable(window) || tiles.chromosome(window) != Chromosome::kAutosome)
+          if (!tiles.is_testable(window) || tiles.chromosome(window) != Chromosome::kAutosome) {
             continue;
-          if (auto found = variation_in(blocks, window % kBlockTiles))
+          }
+          if (auto found = variation_in(blocks, window % kBlockTiles)) {
             windows.push_back(std::move(*found));
+          }
         }
         return windows;
       },
@@ -100,12 +103,14 @@ std::vector<Component> principal_components(const Cohort& cohort, std::size_t co
     for (double& value : direction) value /= std::copysign(eigenvalue, farthest);
     for (VariableWindow& window : windows) {
       const double loading = inner(window.deviations, direction);
-      for (std::size_t i = 0; i < direction.size(); ++i)
+      for (std::size_t i = 0; i < direction.size(); ++i) {
         window.deviations[i] -= loading * direction[i];
+      }
     }
     // A score is in units of methylation: the root mean square over the windows.
-    for (double& value : direction)
+    for (double& value : direction) {
       value *= std::sqrt(eigenvalue / static_cast<double>(windows.size()));
+    }
     components.push_back({std::move(direction), eigenvalue / total});
   }
   return components;

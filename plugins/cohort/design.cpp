@@ -18,8 +18,9 @@ std::optional<double> quantity_of(const std::string& text) {
 std::vector<Values> columns_for(const Values& in_first_group,
                                 std::span<const Covariate> covariates) {
   std::vector<Values> columns{Values(in_first_group.size(), 1)};
-  for (const Covariate& covariate : covariates)
+  for (const Covariate& covariate : covariates) {
     std::ranges::move(covariate.columns(), std::back_inserter(columns));
+  }
   columns.push_back(in_first_group);
   return columns;
 }
@@ -53,11 +54,13 @@ std::vector<Values> Covariate::columns() const {
     return {column};
   }
   std::map<std::string, Values> indicators;
-  for (std::size_t i = 0; i < values.size(); ++i)
+  for (std::size_t i = 0; i < values.size(); ++i) {
     indicators.try_emplace(folded(values[i]), values.size()).first->second[i] = 1;
+  }
   std::vector<Values> columns;
-  for (auto label = std::next(indicators.begin()); label != indicators.end(); ++label)
+  for (auto label = std::next(indicators.begin()); label != indicators.end(); ++label) {
     columns.push_back(std::move(label->second));
+  }
   return columns;
 }
 

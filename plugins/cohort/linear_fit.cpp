@@ -53,8 +53,9 @@ bool LinearFit::rests_on_one_sample() const {
 Values LinearFit::residuals(Values values) const {
   for (std::size_t i = 0; i < values.size(); ++i) values[i] *= roots_[i];
   remove_projections(values, basis_);
-  for (std::size_t i = 0; i < values.size(); ++i)
+  for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] = roots_[i] > 0 ? values[i] / roots_[i] : 0;
+  }
   return values;
 }
 

@@ -41,8 +41,9 @@ class TableCursor {
   }
 
   void expect(bool fits) const {
-    if (!fits)
+    if (!fits) {
       reject(path_, "it is not from cohort.regions, or not of the same regions as the rest");
+    }
   }
 
  private:
@@ -52,8 +53,9 @@ class TableCursor {
 
 std::string region_cells(const TableCursor::Cells& cells) {
   std::vector<std::string> own;
-  for (std::size_t i = 0; i < kRegionColumns; ++i)
+  for (std::size_t i = 0; i < kRegionColumns; ++i) {
     own.push_back(i == kDistanceColumn && cells[i] == "." ? "NA" : quoted_cell(cells[i]));
+  }
   return fmt::to_string(fmt::join(own, "\t"));
 }
 

@@ -39,8 +39,9 @@ double Norm::p(const Measure& sample, const SpreadPrior& prior) const {
 }
 
 NormFit::NormFit(std::span<const Measure> samples) : samples_(samples) {
-  for (const Measure& sample : samples)
+  for (const Measure& sample : samples) {
     angles_.push_back(sample.is_usable() ? angle_of(sample.level) : NAN);
+  }
   for (std::size_t i = 0; i < samples.size(); ++i) {
     if (!std::isnan(angles_[i])) all_.add(samples[i], angles_[i], 1);
   }

@@ -39,9 +39,10 @@ struct Norm {
 };
 
 /// The norm of some samples, and that of all but any one of them, in time linear in their number.
-/// A few that lie far from the rest are no part of it, nor of what each of those is held against, so
-/// that two relatives with one epimutation do not hide each other. If more lie that far, the window
-/// simply varies. Any other sample is held against all: without the far ones it would seem too odd.
+/// A few that lie far from the rest are no part of it, nor of what each of those is held against,
+/// so that two relatives with one epimutation do not hide each other. If more lie that far, the
+/// window simply varies. Any other sample is held against all: without the far ones it would seem
+/// too odd.
 class NormFit {
  public:
   /// Those that are not usable are left out.

@@ -143,8 +143,9 @@ class OutlierSearch {
     if (background_ ? !saved[window % kBlockTiles][norm].is_usable() : levels.size() < 2) return {};
     panel.normal_level =
         background_ ? saved[window % kBlockTiles][norm].level() : median_of(std::move(levels));
-    for (std::size_t i = 0; i < blocks.size(); ++i)
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
       panel.measures[i].level -= static_cast<float>(offsets_[i].at(panel.normal_level));
+    }
     return panel;
   }
 
@@ -160,8 +161,9 @@ class OutlierSearch {
           const NormBlock saved = saved_norms(block);
           const TileRange range = tiles_.block(block);
           for (std::size_t window = range.first; window < range.end; ++window) {
-            for (std::size_t norm = 0; norm < norms; ++norm)
+            for (std::size_t norm = 0; norm < norms; ++norm) {
               panels.emplace_back(window, norm, panel_of(blocks, saved, window, norm));
+            }
           }
           return panels;
         },
@@ -188,13 +190,15 @@ class OutlierSearch {
     for_typical_panels(
         kNormsInWindow, [&](std::size_t window, std::size_t norm, const Panel& panel) {
           const Norm found = NormFit(panel.measures).norm();
-          if (found.is_usable())
+          if (found.is_usable()) {
             typical[prior_index(window, norm, found.level())].push_back(found.residuals());
+          }
         });
     SpreadPriors priors;
     constexpr double kImagined = 0.25;  // one window for all reads, and one for a haplotype
-    for (std::size_t i = 0; i < priors.size(); ++i)
+    for (std::size_t i = 0; i < priors.size(); ++i) {
       priors[i] = SpreadPrior::fit(typical[i], kImagined);
+    }
     return priors;
   }
 
@@ -253,8 +257,9 @@ class OutlierSearch {
           if (departures[i][norm].norm.is_usable()) ++result.samples[i].tests[kind];
         }
       }
-      for (std::size_t i = 0; i < blocks.size(); ++i)
+      for (std::size_t i = 0; i < blocks.size(); ++i) {
         add_hit(result.samples[i], window, blocks[i][place], departures[i]);
+      }
     }
     return result;
   }
@@ -319,8 +324,9 @@ void note_untested(const Context& context, const Cohort& cohort,
 void find_outliers(const Context& context) {
   const Cohort cohort(context, context.inputs("profiles"));
   std::optional<Background> background;
-  if (const auto file = context.optional_input(kBackgroundInput.name))
+  if (const auto file = context.optional_input(kBackgroundInput.name)) {
     background.emplace(*file).expect_tiles(cohort.tiles());
+  }
   const OutlierSearch search(cohort, background ? &*background : nullptr,
                              context.number("min_difference"));
   const std::vector<SampleHits> found = search.run(context.output("background"));

@@ -78,8 +78,9 @@ void measure_contig(const CallStore& store, const StoredContig& contig,
       const auto calls = calls_in(read.calls, row->start, row->end);
       if (calls.empty()) continue;
       tally.all.add(read, calls);
-      if (read.haplotype != 0)
+      if (read.haplotype != 0) {
         tally.phase_sets[read.phase_set].at(read.haplotype - 1U).add(read, calls);
+      }
     }
   });
   close_before(end);
@@ -87,17 +88,20 @@ void measure_contig(const CallStore& store, const StoredContig& contig,
 
 std::vector<Interval> listed_regions(const Context& context) {
   std::vector<Interval> regions;
-  for (const fs::path& file : context.inputs("regions"))
+  for (const fs::path& file : context.inputs("regions")) {
     std::ranges::move(read_intervals(file), std::back_inserter(regions));
+  }
   return regions;
 }
 
 std::vector<Interval> islands_and_promoters(const Annotation& annotation) {
   std::vector<Interval> regions;
-  for (const Interval& island : annotation.islands())
+  for (const Interval& island : annotation.islands()) {
     regions.emplace_back(island).name = "island:" + island.place();
-  for (const Gene& gene : annotation.genes())
+  }
+  for (const Gene& gene : annotation.genes()) {
     regions.emplace_back(gene.promoter()).name = "promoter:" + gene.name;
+  }
   return regions;
 }
 

@@ -79,8 +79,9 @@ struct OpenWindow {
     const auto best = std::ranges::max_element(sets, {}, [](const PhaseSet& set) {
       return set.haplotypes[0].calls() + set.haplotypes[1].calls();
     });
-    if (best != sets.end())
+    if (best != sets.end()) {
       result.haplotypes = {best->haplotypes[0].measure(cpgs), best->haplotypes[1].measure(cpgs)};
+    }
     return result;
   }
 };
@@ -158,8 +159,9 @@ void make_profile(const Context& context) {
   for (const Tiles::Contig& contig : tiles.contigs()) {
     const StoredContig* stored = store.find(contig.name);
     if (!stored) continue;
-    if (stored->length != contig.length)
+    if (stored->length != contig.length) {
       reject(store.path(), "its contig {} is not as long as the genome's", contig.name);
+    }
     ContigProfiler profiler(tiles, contig.tiles, targets.on(contig.name), out);
     store.for_each_read(*stored, [&](const PlacedRead& read) { profiler.add(read); });
     profiler.close_before(UINT32_MAX);

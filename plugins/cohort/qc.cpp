@@ -45,8 +45,9 @@ void add_same_people(const Context& context, std::vector<QcRow>& rows) {
     for (const auto& [own, other] :
          {std::tie(pair.sample_1, pair.sample_2), std::tie(pair.sample_2, pair.sample_1)}) {
       const auto row = named.find(own);
-      if (row != named.end() && row->second->same_person_as == ".")
+      if (row != named.end() && row->second->same_person_as == ".") {
         row->second->same_person_as = other;
+      }
     }
   }
 }

@@ -13,8 +13,9 @@ const Grid& grid_variances() {
   static const Grid variances = [] {
     constexpr double kMinSpread = 0.015;
     Grid grid;
-    for (std::size_t step = 0; step < grid.size(); ++step)
+    for (std::size_t step = 0; step < grid.size(); ++step) {
       grid[step] = kMinSpread * kMinSpread * std::exp2(static_cast<double>(step) / 2);
+    }
     return grid;
   }();
   return variances;
@@ -44,8 +45,9 @@ SpreadPrior SpreadPrior::fit(const std::vector<Residuals>& windows, double imagi
   constexpr std::size_t kEnoughWindows = 20'000;
   constexpr int kRounds = 100;
   std::vector<Grid> likelihoods;
-  for (std::size_t i = 0; i < windows.size(); i += 1 + windows.size() / kEnoughWindows)
+  for (std::size_t i = 0; i < windows.size(); i += 1 + windows.size() / kEnoughWindows) {
     likelihoods.push_back(likelihoods_of(windows[i]));
+  }
   SpreadPrior prior;
   prior.weights.fill(1.0 / kSteps);
   for (int round = 0; round < kRounds; ++round) {
@@ -53,11 +55,13 @@ SpreadPrior SpreadPrior::fit(const std::vector<Residuals>& windows, double imagi
     counts.fill(imagined / kSteps);
     for (const Grid& likelihood : likelihoods) {
       const double scale = 1 / dot(prior.weights, likelihood);
-      for (std::size_t step = 0; step < kSteps; ++step)
+      for (std::size_t step = 0; step < kSteps; ++step) {
         counts[step] += prior.weights[step] * likelihood[step] * scale;
+      }
     }
-    for (std::size_t step = 0; step < kSteps; ++step)
+    for (std::size_t step = 0; step < kSteps; ++step) {
       prior.weights[step] = counts[step] / (static_cast<double>(likelihoods.size()) + imagined);
+    }
   }
   return prior;
 }

@@ -57,10 +57,10 @@ class Tiles {
   Chromosome chromosome(std::size_t tile) const { return contigs_[tiles_[tile].contig].chromosome; }
   Interval interval(TileRange range) const;
   std::int64_t cpgs(TileRange range) const;
-  /// It has enough CpGs that no one of them decides, and is not mitochondrial.
-  bool is_testable(std::size_t window) const;
+  /// The window has enough CpGs that no one of them decides, and is not mitochondrial.
+  bool is_testable(std::size_t index) const;
   /// Its CpGs are as close as in an island.
-  bool is_dense(std::size_t window) const;
+  bool is_dense(std::size_t index) const;
 
  private:
   std::vector<Contig> contigs_;

@@ -37,9 +37,10 @@ class CohortGenotypes {
     for_each_index(threads, files.size(), [&](std::size_t i) {
       for (const auto& [place, window] : read_windows(files[i])) {
         auto& sites = found[i].emplace_back(place, 0).second;
-        for (const KnownGenotype& site : heterozygous_sites(window))
+        for (const KnownGenotype& site : heterozygous_sites(window)) {
           sites.push_back(
               {site.offset, {std::ranges::min(site.alleles), std::ranges::max(site.alleles)}});
+        }
       }
     });
     for (std::size_t i = 0; i < files.size(); ++i) {
@@ -48,8 +49,9 @@ class CohortGenotypes {
     for_each_index(threads, files.size(), [&](std::size_t i) {
       samples_[i].zygosities.resize(site_count_);
       for (const auto& [place, window] : read_windows(files[i])) {
-        for (const auto& [site, number] : sites_.at(place))
+        for (const auto& [site, number] : sites_.at(place)) {
           samples_[i].zygosities[number] = zygosity_of(window[site.first], site.second);
+        }
       }
     });
   }

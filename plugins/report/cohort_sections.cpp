@@ -40,7 +40,8 @@ Section outliers_section(const std::vector<OutlierRow>& rows, bool of_one_sample
   const std::string conclusion =
       of_one_sample  ? fmt::format("The sample stands apart from the others in {}.", regions)
       : rows.empty() ? "No sample stands apart from the others in any region."
-                     : fmt::format("There are outliers in {}: {} in all.", counted(samples.size(), "sample"), regions);
+                     : fmt::format("There are outliers in {}: {} in all.",
+                                   counted(samples.size(), "sample"), regions);
   front.conclusions.push_back(conclusion);
   Section section(
       "Outliers",

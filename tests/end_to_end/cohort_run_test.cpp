@@ -130,8 +130,9 @@ TEST_F(CohortRun, GivesRegionsOutliersGroupsAndQc) {
 }
 
 TEST_F(CohortRun, AFailedSampleStopsOnlyItsOwnComparison) {
-  for (unsigned i = 0; i < 4; ++i)
+  for (unsigned i = 0; i < 4; ++i) {
     add(i < 2 ? "case" : "control", fmt::format("s{}", i), {.seed = i, .depth = 8});
+  }
   add("control", "bad", {.seed = 9, .depth = 8});
   write("fail.toml",
         "[steps.store]\nwith.shard = [{ value = 'none', when = \"sheet.Sample_ID == 'bad'\" }, "
@@ -156,8 +157,9 @@ TEST_F(CohortRun, OneSampleGetsPromotersAndNoWorkThatOnlyACohortNeeds) {
   ASSERT_EQ(regions.size(), 1);
   EXPECT_EQ(fmt::format("{} {}-{}", regions[0].name, regions[0].start, regions[0].end),
             "promoter:GENE 8500-10000");
-  for (const std::string& task : ran())
+  for (const std::string& task : ran()) {
     EXPECT_THAT(task, Not(::testing::ContainsRegex("tiles|profile|genotype|outliers")));
+  }
 }
 
 TEST_F(CohortRun, ARealTrioIsThreePeopleAndMultiqcReadsItsQc) {

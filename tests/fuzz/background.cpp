@@ -19,8 +19,9 @@ std::vector<std::string> seeds() {
   out.close(5, tiles, priors);
   std::ifstream file("seed.bin", std::ios::binary);
   std::string header = "hsamples\t5\ntiles\t0\ncontig\tc\t8";
-  for (const SpreadPrior& prior : priors)
+  for (const SpreadPrior& prior : priors) {
     header += fmt::format("\nprior\t{}", fmt::join(prior.weights, "\t"));
+  }
   return {"f" + std::string(std::istreambuf_iterator<char>(file), {}), header};
 }
 

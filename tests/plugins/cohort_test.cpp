@@ -25,8 +25,9 @@ class Cohorts : public Sandbox {
   /// Of the first five one is female, and of the next five one is male.
   static People people_of(unsigned cohort, unsigned count = 10) {
     People people;
-    for (unsigned i = 0; i < count; ++i)
+    for (unsigned i = 0; i < count; ++i) {
       people.push_back({.seed = 1000 * cohort + i, .female = (i % 10 < 5) == (i % 5 == 0)});
+    }
     return people;
   }
 
@@ -49,16 +50,18 @@ class Cohorts : public Sandbox {
   std::vector<bio::GroupRegionRow> compare(const People& people, std::size_t first_group = 5,
                                            const std::string& options = "") {
     std::string command = "ccsflow stage cohort.compare" + profile(people) + options;
-    for (std::size_t i = 0; i < people.size(); ++i)
+    for (std::size_t i = 0; i < people.size(); ++i) {
       command += fmt::format(" --group{} s{}/sample.profile", i < first_group ? 1 : 2, i);
+    }
     output = ok(command);
     return bio::read_table<bio::GroupRegionRow>(path("confident.bed"));
   }
 
   std::vector<bio::OutlierRow> outliers(const People& people, const std::string& options = "") {
     std::string command = "ccsflow stage cohort.outliers" + profile(people) + options;
-    for (std::size_t i = 0; i < people.size(); ++i)
+    for (std::size_t i = 0; i < people.size(); ++i) {
       command += fmt::format(" --profiles s{}/sample.profile", i);
+    }
     ok(command);
     return bio::read_table<bio::OutlierRow>(path("outliers.tsv"));
   }
@@ -97,8 +100,9 @@ TEST_F(Cohorts, FiveAgainstFiveFindDifferencesOfThreeTenths) {
       People people = people_of(cohort);
       for (std::size_t i = 0; i < people.size(); ++i) {
         people[i].coherence = coherence;
-        for (const std::size_t island : i < 5 ? planted : std::set<std::size_t>())
+        for (const std::size_t island : i < 5 ? planted : std::set<std::size_t>()) {
           people[i].changes[island] = {0.3, 0.3};
+        }
       }
       std::set<std::size_t> islands;
       for (const bio::GroupRegionRow& row : compare(people)) {
@@ -210,8 +214,9 @@ TEST_F(Cohorts, OutliersAreSeldomMissedOrInvented) {
     unsigned others = 0;
     for (unsigned cohort = 1; cohort <= count; ++cohort) {
       People people = people_of(200 + cohort, size);
-      for (std::size_t i = 0; i < size; ++i)
+      for (std::size_t i = 0; i < size; ++i) {
         people[i].depth = 10 + 10 * static_cast<double>((i + 1) % 3);
+      }
       people[0].changes = {{4, {0, 0.85}}, {15, {0.85, 0}}, {20, {0, -0.85}}};
       std::set<std::size_t> islands;
       for (const bio::OutlierRow& row : outliers(people)) {

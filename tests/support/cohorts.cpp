@@ -30,8 +30,9 @@ void Population::add_contig(const std::string& name, std::size_t count, std::mt1
     extend(400 + random() % 1000, 11, islands.size());
     islands.push_back({name, start, std::ssize(contig.bases)});
   }
-  for (std::size_t at = 0; (at = contig.bases.find("CG", at)) != std::string::npos; ++at)
+  for (std::size_t at = 0; (at = contig.bases.find("CG", at)) != std::string::npos; ++at) {
     contig.cpgs.push_back(static_cast<std::uint32_t>(at));
+  }
   contigs_.push_back(std::move(contig));
 }
 
@@ -53,8 +54,9 @@ std::array<double, 2> Population::levels_of(const Contig& contig, const Stretch&
   for (std::size_t haplotype = 0; haplotype < 2; ++haplotype) {
     double& level = levels[haplotype];
     level = level * odds / (level * odds + 1 - level);
-    if (stretch.island && person.changes.contains(*stretch.island))
+    if (stretch.island && person.changes.contains(*stretch.island)) {
       level = std::clamp(level + person.changes.at(*stretch.island)[haplotype], 0.01, 0.99);
+    }
   }
   return levels;
 }
@@ -64,8 +66,9 @@ std::vector<PlacedRead> Population::reads_of(const Contig& contig, const Person&
   std::mt19937 random(seed);
   const auto chance = [&](double p) { return static_cast<double>(random()) < p * 0x1p32; };
   std::vector<std::array<double, 2>> levels;
-  for (const Stretch& stretch : contig.stretches)
+  for (const Stretch& stretch : contig.stretches) {
     levels.push_back(levels_of(contig, stretch, person, random));
+  }
   const bool haploid = contig.name == "chrM" || (contig.name == "chrX" && !person.female);
   std::exponential_distribution<double> gap(person.depth / (haploid ? 2 : 1) / kReadLength);
   const auto length = static_cast<double>(contig.bases.size());
@@ -115,8 +118,9 @@ void Population::write_store(const std::filesystem::path& path, const Person& pe
 void Population::write_sam(const std::filesystem::path& path, const Person& person) const {
   bio::TextWriter out(path);
   out.write("@HD\tVN:1.6\tSO:coordinate\n");
-  for (const Contig& contig : contigs_)
+  for (const Contig& contig : contigs_) {
     out.print("@SQ\tSN:{}\tLN:{}\n", contig.name, contig.bases.size());
+  }
   for (const Contig& contig : contigs_) {
     std::array<std::string, 2> haplotypes{contig.bases, contig.bases};
     std::mt19937 random(person.seed);

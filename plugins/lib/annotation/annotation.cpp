@@ -9,8 +9,9 @@ template <typename Item>
 std::vector<Item> items_in(const std::vector<Item>& items, const IntervalIndex& index,
                            const Interval& window) {
   std::vector<Item> found;
-  for (const std::size_t i : index.overlapping(window.contig, window.start, window.end))
+  for (const std::size_t i : index.overlapping(window.contig, window.start, window.end)) {
     found.push_back(items[i]);
+  }
   std::ranges::reverse(found);
   return found;
 }

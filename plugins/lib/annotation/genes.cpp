@@ -107,8 +107,9 @@ std::vector<Gene> read_features(const fs::path& file, std::size_t enough) {
     if (!line || line->starts_with("##FASTA")) break;
     if (is_comment(*line)) continue;
     const auto feature = parse_feature(*line);
-    if (!feature)
+    if (!feature) {
       lines.reject_line("expected GTF's or GFF3's nine columns, with a start and a later end");
+    }
     const auto& [contig, type, start, end, strand, attributes] = *feature;
     const bool is_gene = type == "gene" || type == "pseudogene" || type.ends_with("_gene");
     const bool is_exon = type == "exon" || type == "CDS";

@@ -114,13 +114,15 @@ void report_depth(const Context& context) {
     target_bases += targets.on(contig).bases_in(0, INT64_MAX);
     for (const Alignment& one : alignments_on(store, contig)) {
       read_bases += targets.on(contig).bases_in(one.span.start, one.span.end);
-      for (const std::size_t target : index.overlapping(contig, one.span.start, one.span.end))
+      for (const std::size_t target : index.overlapping(contig, one.span.start, one.span.end)) {
         on_target[target].push_back(one);
+      }
     }
   }
   std::vector<TargetDepthRow> rows;
-  for (std::size_t i = 0; i < listed.size(); ++i)
+  for (std::size_t i = 0; i < listed.size(); ++i) {
     rows.push_back(measure_target(listed[i], on_target[i]));
+  }
   write_table(context.output("table"), rows);
 
   const double mean = static_cast<double>(read_bases) / static_cast<double>(target_bases);

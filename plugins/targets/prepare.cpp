@@ -71,8 +71,9 @@ std::vector<Interval> read_targets(const Context& context, const GenomeContigs& 
 
 /// A check runs in a folder of its own, so the workflow has to resolve a relative path.
 void classify(const Context& context) {
-  if (context.flag("unaligned"))
+  if (context.flag("unaligned")) {
     throw Refusal("--targets needs aligned reads, so it cannot go with --run_align false");
+  }
   const std::string given = context.text("targets");
   std::string locus;
   if (given.find('/') == given.npos) {

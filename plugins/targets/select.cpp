@@ -47,8 +47,9 @@ Header selection_header(const BamReader& reader) {
 void fetch(const Context& context) {
   const fs::path bam = context.text("bam");
   const auto expect_unchanged = [&] {
-    if (const std::string stamp = context.text("stamp"); !stamp.empty() && stamp != stamp_of(bam))
+    if (const std::string stamp = context.text("stamp"); !stamp.empty() && stamp != stamp_of(bam)) {
       reject(bam, "it was changed during the run; run the command again");
+    }
   };
   expect_unchanged();
   const Targets targets(context);
@@ -75,8 +76,9 @@ void fetch(const Context& context) {
         out.write(*read);
         context.progress(static_cast<double>(contig) / contigs, ++count, "reads");
       }
-      if (status < -1 || file->fp.bgzf->errcode != 0)
+      if (status < -1 || file->fp.bgzf->errcode != 0) {
         reject(bam, "it is corrupt, or does not fit its index");
+      }
       written_to = span.end;
     }
   }

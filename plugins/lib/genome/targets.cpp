@@ -10,15 +10,19 @@ std::vector<Interval> listed_targets(const std::optional<fs::path>& bed) {
   return intervals;
 }
 
+std::vector<Span> joined(std::vector<Span> spans) {
+  std::ranges::sort(spans, {}, &Span::start);
+  std::vector<Span> apart;
+  for (const Span& span : spans) {
+    if (apart.empty() || span.start > apart.back().end) apart.push_back(span);
+    apart.back().end = std::max(apart.back().end, span.end);
+  }
+  return apart;
+}
+
 }  // namespace
 
-ContigTargets::ContigTargets(std::vector<Span> spans) : spans_() {
-  std::ranges::sort(spans, {}, &Span::start);
-  for (const Span& span : spans) {
-    if (spans_.empty() || span.start > spans_.back().end) spans_.push_back(span);
-    spans_.back().end = std::max(spans_.back().end, span.end);
-  }
-}
+ContigTargets::ContigTargets(std::vector<Span> spans) : spans_(joined(std::move(spans))) {}
 
 std::span<const Span> ContigTargets::from(std::int64_t position) const {
   return {std::ranges::upper_bound(spans_, position, {}, &Span::end), spans_.end()};

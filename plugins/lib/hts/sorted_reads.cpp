@@ -65,8 +65,9 @@ SortedReads::SortedReads(const std::vector<fs::path>& paths, int threads, Shard 
   for (const fs::path& path : paths) {
     Source& source =
         sources_.emplace_back(Source{BamReader(path, paths.size() == 1 ? threads : 1)});
-    if (sources_.size() > 1)
+    if (sources_.size() > 1) {
       share_equal_header(source.reader, sources_[sources_.size() - 2].reader.header());
+    }
     if (!shard.is_all()) source.reader.skip_to(shard.first, shard.last);
     source.head = read_from(source);
     if (source.head) heap_.push_back(&source);

@@ -50,7 +50,7 @@ class Tile {
       const std::size_t before = (site - first) * width;
       for (std::size_t i = 0; i < width; ++i) {
         scores_[before + width + i] = scores_[before + i] + (values[i] > 0 ? values[i] - mean : 0);
-        calls_[before + width + i] = calls_[before + i] + (values[i] > 0 ? 1 : 0);
+        calls_[before + width + i] = calls_[before + i] + (values[i] > 0 ? 1.0F : 0.0F);
       }
     }
   }

@@ -153,10 +153,12 @@ TEST_F(Evaluate, TheRealDemoAsksForItsAssetsAndPrintsTheCorrelation) {
   set("CCSFLOW_ASSETS", path("assets"));
   ok("ccsflow assets fetch demo_genome demo_bisulfite");
   write("local.toml", "[engine]\ninputs_from = ''\n");
+  // The truth is the opposite of the calls, so only a real comparison with it gives -1.
+  ok("awk -v OFS='\\t' '{ $11 = 100 - $11 } 1' freq.count.all.bed > opposite.bed");
   EXPECT_THAT(
       ok("ccsflow demo --real -c local.toml --input sheet.tsv --genome $DATA/hifi/kinetics/ref.fa "
-         "--bs_bedmethyl freq.count.all.bed --run_call_mods false"),
-      ::testing::ContainsRegex("count +at +[0-9.]+x +Pearson 0.99|1.0000"));
+         "--bs_bedmethyl opposite.bed --run_call_mods false"),
+      ::testing::ContainsRegex("count +at +[0-9.]+x +Pearson -(0[.]99|1[.]00)"));
 }
 
 }  // namespace ccsflow::test

@@ -15,7 +15,7 @@ TEST_F(Tutorial, ItsCommandsPrintWhatItShows) {
   std::string script;
   std::string printed;
   int shown = 0;
-  for (const std::string& line : split(read_file(source_dir() / "docs/tutorial.md"), '\n')) {
+  for (const std::string& line : split(read(source_dir() / "docs/tutorial.md"), '\n')) {
     if (line.starts_with("```")) {
       if (fence == "```sh") printed = single_spaced(ok(std::exchange(script, "")));
       fence = fence.empty() ? line : "";

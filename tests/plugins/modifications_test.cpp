@@ -37,6 +37,13 @@ TEST_F(Modifications, OnlyADotMakesAMissingCpgUnmethylated) {
   EXPECT_EQ(calls, (ModificationCalls{{1, 0}, {4, 200}, {7, 0}}));
 }
 
+TEST_F(Modifications, RenamingOldTagsDoesNotChangeWhichCount) {
+  const bio::Record read = record("ACGCCGTCG", "Mm:Z:C+m?,2;\tMl:B:C,9\tML:B:C,200");
+  bio::modernize_modifications(*read);
+  read_cpg_calls(*read, calls);
+  EXPECT_EQ(calls, (ModificationCalls{{4, 200}}));
+}
+
 TEST_F(Modifications, TagsThatDoNotFitAreNotUsed) {
   EXPECT_EQ(state("MM:Z:C+m?,2;\tML:B:C,200", "5H"), CallState::kClipped);
   EXPECT_EQ(state("MM:Z:C+m?,2;\tML:B:C,200\tMN:i:14"), CallState::kClipped);

@@ -69,6 +69,7 @@ void modernize_modifications(bam1_t& read) {
   if (bam_aux_get(&read, "MM")) return;
   // A tag's name is the two bytes before its value.
   if (std::uint8_t* value = bam_aux_get(&read, "Mm")) value[-1] = 'M';
+  if (bam_aux_get(&read, "ML")) remove_tags(read, {"Ml"});  // as in reading, the newer name counts
   if (std::uint8_t* value = bam_aux_get(&read, "Ml")) value[-1] = 'L';
 }
 

@@ -17,6 +17,7 @@
 #include "lib/base/typed_text.hpp"
 #include "lib/stage/interfaces.hpp"
 #include "lib/stats/statistics.hpp"
+#include "lib/tables/difference_bed.hpp"
 
 namespace ccsflow::cohort {
 namespace {
@@ -249,9 +250,8 @@ void write_regions(const Context& context, const Cohort& cohort, const Models& m
     names.push_back(quoted_cell(cohort.sample(i).sample));
   }
   TextWriter all(context.output("candidates"));
-  TextWriter confident(context.output("confident"));
+  DifferenceBed confident(context.output("confident"), {"first", "second"}, names);
   all.print("{}\n", fmt::join(names, "\t"));
-  confident.print("#{}\n", fmt::join(names, "\t"));
   const double fdr = context.number("fdr");
   std::uint64_t passed = 0;
   for (std::size_t r = 0; r < regions.size(); ++r) {
@@ -264,7 +264,7 @@ void write_regions(const Context& context, const Cohort& cohort, const Models& m
     for (const double level : own) cells.push_back(decimal(level));
     all.print("{}\n", fmt::join(cells, "\t"));
     if (row.q > fdr) continue;
-    confident.print("{}\n", fmt::join(cells, "\t"));
+    confident.add(row, cells);
     ++passed;
   }
   all.close();

@@ -4,6 +4,7 @@
 #include "lib/annotation/annotation.hpp"
 #include "lib/mods/store_builder.hpp"
 #include "lib/stage/interfaces.hpp"
+#include "lib/tables/difference_bed.hpp"
 
 namespace ccsflow::dmr {
 namespace {
@@ -17,21 +18,11 @@ void search(const Context& context) {
   write_table(context.output("chance"), result.chance);
 }
 
-/// BED's first six columns, and then the table's own.
 void write_bed(const fs::path& path, const std::vector<AlleleRegionRow>& regions) {
-  constexpr std::ptrdiff_t kPlaceColumns = 3;
-  Columns<AlleleRegionRow> columns = AlleleRegionRow::columns();
-  columns.erase(columns.begin(), columns.begin() + kPlaceColumns);
-  TextWriter out(path);
-  out.print("#chrom\tstart\tend\tname\tscore\tstrand\t{}\n",
-            fmt::join(column_names(columns), "\t"));
-  for (const AlleleRegionRow& region : regions) {
-    out.print("{}\t{}\t{}\t{}\t{}\t.\t{}\n", region.chrom, region.start, region.end,
-              region.difference > 0 ? "hp1_higher" : "hp2_higher",
-              std::lround(1000 * std::abs(region.difference)),
-              fmt::join(cells_of(region, columns), "\t"));
-  }
-  out.close();
+  const Columns<AlleleRegionRow> columns = AlleleRegionRow::columns();
+  DifferenceBed bed(path, {"hp1", "hp2"}, column_names(columns));
+  for (const AlleleRegionRow& region : regions) bed.add(region, cells_of(region, columns));
+  bed.close();
 }
 
 void choose_confident(const Context& context) {

@@ -33,7 +33,11 @@ void choose(const Context& context) {
     return given || !published.empty();
   };
   const Lists lists = published_lists(context);
-  if (!given_or("regions", lists.imprinted)) {
+  if (const auto own = context.optional_input("regions"); own && read_intervals(*own).empty()) {
+    context.note(fmt::format("{} holds no intervals, so imprinting is not judged.",
+                             own->filename().string()));
+    context.metric("regions", "");
+  } else if (!given_or("regions", lists.imprinted)) {
     context.note(
         "The genome is neither GRCh38 nor CHM13, so an imprinting report needs "
         "--imprinted_regions.");

@@ -36,12 +36,12 @@ Section outliers_section(const std::vector<OutlierRow>& rows, bool of_one_sample
   using R = OutlierRow;
   std::set<std::string> samples;
   for (const R& row : rows) samples.insert(row.sample);
-  const std::string regions = rows.empty() ? "no region" : counted(rows.size(), "region");
+  const std::string regions = counted(rows.size(), "region");
   const std::string conclusion =
-      of_one_sample  ? fmt::format("The sample stands apart from the others in {}.", regions)
-      : rows.empty() ? "No sample stands apart from the others in any region."
-                     : fmt::format("There are outliers in {}: {} in all.",
-                                   counted(samples.size(), "sample"), regions);
+      rows.empty()    ? "No outlier was found."
+      : of_one_sample ? fmt::format("The sample stands apart from the others in {}.", regions)
+                      : fmt::format("There are outliers in {}: {} in all.",
+                                    counted(samples.size(), "sample"), regions);
   front.conclusions.push_back(conclusion);
   Section section(
       "Outliers",
@@ -106,9 +106,12 @@ std::optional<Section> cohort_qc_section(const Context& context, Front& front) {
     front.findings.push_back(fmt::format("{} is {} in the sheet, but the reads are those of a {}.",
                                          row.sample, row.sex, row.inferred_sex));
   }
-  Section section("Quality across samples",
-                  "Mitochondrial DNA is all but unmethylated, so its methylation shows how often "
-                  "the caller errs.");
+  const bool has_chrm =
+      std::ranges::any_of(*rows, [](const R& row) { return !std::isnan(row.chrm_methylation); });
+  Section section("Quality across samples", has_chrm
+                                                ? "Mitochondrial DNA is all but unmethylated, so "
+                                                  "its methylation shows how often the caller errs."
+                                                : "");
   section.plot(samples_plot(
       *rows, {"Depth and methylation", {"Depth"}, {"Methylated share of all calls"}, {}}, &R::depth,
       &R::methylation));

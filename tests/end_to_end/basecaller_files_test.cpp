@@ -15,9 +15,9 @@ class BasecallerFiles : public Sandbox {
        "--outdir out");
   }
 
-  /// The first contig of a folder's reference.
+  /// The last contig of a folder's reference.
   std::string genome_of(const std::string& folder) const {
-    return ok("tail -n +2 $DATA/" + folder + "/ref.fa | tr a-z A-Z | sed '/>/,$d' | tr -d '\\n'");
+    return ok("tac $DATA/" + folder + "/ref.fa | sed '/>/,$d' | tac | tr a-z A-Z | tr -d '\\n'");
   }
 
   double number(const std::string& script) const { return std::stod(ok(script)); }
@@ -50,7 +50,7 @@ TEST_F(BasecallerFiles, CallsForAllContextsAreNotTakenForMisplacedOnes) {
 TEST_F(BasecallerFiles, DoradoReadsGiveOnlyRealSitesAndTheirHydroxymethylation) {
   run_dorado_reads();
   const std::string genome = genome_of("nanopore/r10-chr19");
-  const Table rows = table("out/test/mods_freq/G.S.freq.count.all.bed | grep ^chr19");
+  const Table rows = table("out/test/mods_freq/G.S.freq.count.all.bed | grep ^chr19_47480180");
   std::size_t others = 0;
   for (const Strings& row : rows) {
     others += genome.compare(std::stoul(row[1]), 2, "CG") == 0 ? 0 : 1;

@@ -78,7 +78,11 @@ TEST_F(Ccsmethphase, ASamplesFilesMergeAndSplittingChangesNothing) {
      "--imprinted_regions $DATA/hifi/snurf/imprinted.tsv "
      "--outdir parts -w fresh --batch_megabytes 0.05 --max_cpus 1 --cleanup");
   EXPECT_THAT(ran("fresh"), ::testing::Contains("align (S, twö.bam, 3)"));
-  ok("diff -r whole/demo parts/demo");
+  ok("sed -i -E 's|<dt>Genome<dd>.*<dt>Instrument||' {whole,parts}/demo/{.,samples}/*.html;"  // they
+                                                                                              // name
+                                                                                              // the
+                                                                                              // inputs
+     "diff -r whole/demo parts/demo");
 }
 
 TEST_F(Ccsmethphase, StepsCanBeLeftOut) {

@@ -71,7 +71,9 @@ TEST_F(NanoporeWorkflow, RefusesWhatItCannotCallBeforeAnyWork) {
               HasSubstr("counted only at CpGs"));
   EXPECT_THAT(fails(2, run("basecalls.bam", "--cf_mode aggregate")), HasSubstr("count"));
   set("CCSFLOW_ASSETS", path("none"));
-  ok(run("basecalls.bam") + "--run_clair3 false");  // a modBAM needs no pore table
+  // A modBAM needs no pore table, and so short a genome has no planted region.
+  EXPECT_THAT(ok(run("basecalls.bam") + "--run_clair3 false"),
+              HasSubstr("imprinting is not judged"));
 }
 
 }  // namespace ccsflow::test

@@ -108,7 +108,7 @@ TEST_F(ReadFiles, ASamplesNotesReachItsOwnSectionOfTheReportAlsoFromTheCache) {
     for (const Json& task : last_tasks()) {
       if (!task["task"].get<std::string>().starts_with("report")) continue;
       const std::string folder = task["folder"];
-      by_task[task["task"]] = Json::parse(ok("cat " + folder + "/*.json"))["notes"];
+      by_task[task["task"]] = Json::parse(ok("cat " + folder + "/*.json"))["front"]["notes"];
     }
     return by_task;
   };
@@ -119,7 +119,7 @@ TEST_F(ReadFiles, ASamplesNotesReachItsOwnSectionOfTheReportAlsoFromTheCache) {
   EXPECT_THAT(first.at("report (G, A)"), Not(::testing::Contains(from_task)));
   EXPECT_THAT(first.at("report (G, B)"), ::testing::Contains(from_task));
   EXPECT_THAT(first.at("report (G, B)"), Not(::testing::Contains(from_check)));
-  EXPECT_THAT(read("nanopore_results/test/report.html"), HasSubstr(from_check));
+  EXPECT_THAT(read("nanopore_results/test/samples/G.A.html"), HasSubstr(from_check));
   EXPECT_EQ(notes("--force report"), first);
   ok("mkdir moved; mv all.bam none.bam thin.bam moved; sed -i -E 's|,([a-z]+.bam)|,moved/\\1|' "
      "two.csv");

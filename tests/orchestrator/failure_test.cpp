@@ -177,7 +177,7 @@ TEST_F(Failure, AScriptEndsWhenAllItsProcessesHave) {
     write("flow.toml", "[steps.s]\nout.o = 'o'\npublish.o = 'o'\nrun = '" + text + "'");
     return "ccsflow run flow.toml";
   };
-  ok(script("seq 3 | tee >(sleep 0.3; sort -r > {out.o}) | wc -l; : > {out.o}"));
+  ok(script(": > {out.o}; seq 3 > >(sleep 0.3; sort -r > {out.o})"));
   EXPECT_EQ(read("flow_results/o"), "3\n2\n1\n");
   EXPECT_THAT(fails(1, script("seq 3 > >(cat > {out.o}; sleep 0.3; exit 7)")),
               HasSubstr("a process that the script did not wait for: exit status 7"));

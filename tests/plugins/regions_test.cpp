@@ -193,7 +193,7 @@ TEST_F(Regions, SnurfIsOneRegionInValidBed) {
   ok("d=$DATA/hifi/snurf; ccsflow stage dmr.search --reads $d/reads.bam --reference $d/ref.fa;"
      "ccsflow stage dmr.confident --candidates candidates.tsv --chance chance.tsv");
   EXPECT_THAT(read("callDMR.confident.bed"),
-              ::testing::StartsWith("#chrom\tstart\tend\tname\tscore\tstrand\tlength"));
+              ::testing::StartsWith("#chrom\tstart\tend\tname\tscore\tstrand\tthickStart"));
   const Table rows = table("callDMR.confident.bed | awk 'NR > 1 && $2 < 19950 && $3 > 17519'");
   ASSERT_EQ(rows.size(), 1);
   EXPECT_NEAR(std::stoi(rows[0][1]), 17'519, 250);

@@ -42,6 +42,9 @@ class BamReader {
 
   const fs::path& path() const { return path_; }
   const Header& header() const { return header_; }
+  /// The batches of a file have equal headers, and one with many contigs takes megabytes. This
+  /// drops the reader's own for `other`, if they are equal.
+  void share_equal_header(const Header& other);
   bool next(bam1_t& read);
   /// Null at the end.
   Record next();

@@ -87,6 +87,18 @@ void BamReader::skip_to_unplaced() {
   if (rest && rest->curr_off != 0) seek(static_cast<std::int64_t>(rest->curr_off));
 }
 
+void BamReader::share_equal_header(const Header& other) {
+  const auto text_of = [](const Header& header) {
+    const char* text = sam_hdr_str(header.get());
+    return std::string_view(text ? text : "");
+  };
+  const std::string_view own = text_of(header_);
+  // A BAM's text need not list its contigs.
+  if (!has_offsets() || own.find("@SQ") == own.npos || own != text_of(other)) return;
+  sam_hdr_incr_ref(other.get());
+  header_.reset(other.get());
+}
+
 bool BamReader::has_offsets() const {
   return file_->format.format == bam && file_->format.compression == bgzf;
 }

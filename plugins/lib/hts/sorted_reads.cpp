@@ -34,20 +34,6 @@ std::string contig_lines(const Header& header) {
   return text;
 }
 
-/// The batches of a file have equal headers, and one with many contigs takes megabytes. So a reader
-/// gives up its copy for an equal one, which htslib then frees with its last owner.
-void share_equal_header(BamReader& reader, const Header& other) {
-  const auto text_of = [](const Header& header) {
-    const char* text = sam_hdr_str(header.get());
-    return std::string_view(text ? text : "");
-  };
-  const std::string_view own = text_of(reader.header());
-  // A BAM's text need not list its contigs.
-  if (!reader.has_offsets() || own.find("@SQ") == own.npos || own != text_of(other)) return;
-  sam_hdr_incr_ref(other.get());
-  const_cast<Header&>(reader.header()).reset(other.get());
-}
-
 }  // namespace
 
 bool precedes(const bam1_t& a, const bam1_t& b) {
@@ -66,7 +52,7 @@ SortedReads::SortedReads(const std::vector<fs::path>& paths, int threads, Shard 
     Source& source =
         sources_.emplace_back(Source{BamReader(path, paths.size() == 1 ? threads : 1)});
     if (sources_.size() > 1) {
-      share_equal_header(source.reader, sources_[sources_.size() - 2].reader.header());
+      source.reader.share_equal_header(sources_[sources_.size() - 2].reader.header());
     }
     if (!shard.is_all()) source.reader.skip_to(shard.first, shard.last);
     source.head = read_from(source);

@@ -60,7 +60,11 @@ void write_cpg_calls(bam1_t& read, std::string_view original_bases, const Modifi
 }
 
 bool has_modifications(const bam1_t& read) {
-  return bam_aux_get(&read, "MM") || bam_aux_get(&read, "Mm");
+  return std::ranges::any_of(std::array{"MM", "Mm"}, [&](const char* name) {
+    const std::uint8_t* tag = bam_aux_get(&read, name);
+    const char* text = tag ? bam_aux2Z(tag) : nullptr;
+    return text && *text != '\0';
+  });
 }
 
 void remove_modifications(bam1_t& read) { remove_tags(read, {"MM", "ML", "MN", "Mm", "Ml"}); }

@@ -30,7 +30,8 @@ class MatrixBuilder {
     const std::vector<std::uint32_t>& positions = matrix_.positions;
     const auto first = std::ranges::lower_bound(positions, read.calls.front().position);
     const auto last = std::ranges::lower_bound(positions, read.calls.back().position);
-    MoleculeMatrix::Row row{static_cast<std::size_t>(first - positions.begin()), std::vector<std::uint8_t>(static_cast<std::size_t>(last - first + 1))};
+    MoleculeMatrix::Row row{static_cast<std::size_t>(first - positions.begin()),
+                            std::vector<std::uint8_t>(static_cast<std::size_t>(last - first + 1))};
     auto site = first;
     for (const PlacedCall& call : read.calls) {
       while (*site < call.position) ++site;
@@ -39,7 +40,8 @@ class MatrixBuilder {
       // The two strands of a duplex read are averaged.
       value = static_cast<std::uint8_t>(value == MoleculeMatrix::kNoCall ? own : (value + own) / 2);
     }
-    const auto [molecule, fresh] = molecules_.try_emplace({read.molecule, read.haplotype}, labels_.size());
+    const auto [molecule, fresh] =
+        molecules_.try_emplace({read.molecule, read.haplotype}, labels_.size());
     if (fresh) labels_.push_back(read.haplotype);
     molecule_of_row_.push_back(molecule->second);
     matrix_.longest_row = std::max(matrix_.longest_row, row.values.size());
@@ -56,7 +58,8 @@ class MatrixBuilder {
       // The standard leaves std::shuffle's order to each library; Boost's draws are the same
       // everywhere.
       for (std::size_t i = 1; i < labels_.size(); ++i) {
-        std::swap(labels_[i], labels_[boost::random::uniform_int_distribution<std::size_t>(0, i)(random)]);
+        std::swap(labels_[i],
+                  labels_[boost::random::uniform_int_distribution<std::size_t>(0, i)(random)]);
       }
     }
     std::ranges::stable_sort(matrix_.rows, {}, &MoleculeMatrix::Row::first_site);
@@ -75,12 +78,15 @@ class MatrixBuilder {
 
 }  // namespace
 
-std::span<const MoleculeMatrix::Row> MoleculeMatrix::rows_near(std::size_t first, std::size_t end) const {
-  return {std::ranges::lower_bound(rows, first - std::min(first, longest_row), {}, &Row::first_site),
-          std::ranges::lower_bound(rows, end, {}, &Row::first_site)};
+std::span<const MoleculeMatrix::Row> MoleculeMatrix::rows_near(std::size_t first,
+                                                               std::size_t end) const {
+  return {
+      std::ranges::lower_bound(rows, first - std::min(first, longest_row), {}, &Row::first_site),
+      std::ranges::lower_bound(rows, end, {}, &Row::first_site)};
 }
 
-std::vector<MoleculeMatrix> molecule_matrices(const CallStore& store, const StoredContig& contig, std::uint32_t seed) {
+std::vector<MoleculeMatrix> molecule_matrices(const CallStore& store, const StoredContig& contig,
+                                              std::uint32_t seed) {
   std::map<std::uint32_t, MatrixBuilder> sets;
   const auto pass = [&](void (MatrixBuilder::*take)(const PlacedRead&)) {
     store.for_each_read(contig, [&](const PlacedRead& read) {

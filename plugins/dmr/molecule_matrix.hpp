@@ -35,6 +35,7 @@ struct MoleculeMatrix {
 };
 
 /// One for each phase set of a contig. The shuffles depend only on the seed and the set's reads.
-std::vector<MoleculeMatrix> molecule_matrices(const bio::CallStore& store, const bio::StoredContig& contig, std::uint32_t seed);
+std::vector<MoleculeMatrix> molecule_matrices(const bio::CallStore& store,
+                                              const bio::StoredContig& contig, std::uint32_t seed);
 
 }  // namespace ccsflow::dmr

@@ -13,9 +13,13 @@ HaplotypeComparison compare_haplotypes(std::span<const PlacedRead> reads, std::u
   struct Tally {
     std::array<int, 2> calls{};
     std::array<int, 2> methylated{};
-    double level() const { return static_cast<double>(methylated[0] + methylated[1]) / (calls[0] + calls[1]); }
+    double level() const {
+      return static_cast<double>(methylated[0] + methylated[1]) / (calls[0] + calls[1]);
+    }
   };
-  const auto in_set = [&](const PlacedRead& read) { return read.haplotype != 0 && read.phase_set == phase_set && !read.calls.empty(); };
+  const auto in_set = [&](const PlacedRead& read) {
+    return read.haplotype != 0 && read.phase_set == phase_set && !read.calls.empty();
+  };
   std::unordered_map<std::uint32_t, Tally> sites;
   for (const PlacedRead& read : reads) {
     if (!in_set(read)) continue;
@@ -42,7 +46,8 @@ HaplotypeComparison compare_haplotypes(std::span<const PlacedRead> reads, std::u
   for (const PlacedRead& read : reads) {
     if (!in_set(read)) continue;
     double& score = scores[{read.molecule, read.haplotype}];
-    for (const PlacedCall& call : read.calls) score += (call.methylated() ? 1 : 0) - sites[call.position].level();
+    for (const PlacedCall& call : read.calls)
+      score += (call.methylated() ? 1 : 0) - sites[call.position].level();
   }
   ReadTest& test = result.test;
   double first = 0;
@@ -53,7 +58,8 @@ HaplotypeComparison compare_haplotypes(std::span<const PlacedRead> reads, std::u
     squares += score * score;
   }
   const auto count = static_cast<double>(scores.size());
-  const double variance = static_cast<double>(test.reads[0] * test.reads[1]) * squares / (count * (count - 1));
+  const double variance =
+      static_cast<double>(test.reads[0] * test.reads[1]) * squares / (count * (count - 1));
   if (variance > 1e-12) test.z = first / std::sqrt(variance);
   return result;
 }
@@ -64,7 +70,9 @@ std::optional<std::uint32_t> best_phase_set(std::span<const PlacedRead> reads) {
     if (read.haplotype != 0) calls[read.phase_set].at(read.haplotype - 1U) += read.calls.size();
   }
   if (calls.empty()) return std::nullopt;
-  return std::ranges::max_element(calls, {}, [](const auto& set) { return std::ranges::min(set.second); })->first;
+  return std::ranges::max_element(calls, {},
+                                  [](const auto& set) { return std::ranges::min(set.second); })
+      ->first;
 }
 
 }  // namespace ccsflow::bio

@@ -94,8 +94,9 @@ Stage join_exports_stage() {
               .inputs = {kReferenceInput},
               .outputs = {kExportOutputs.begin(), kExportOutputs.end()},
               .run = join_exports};
-  for (const Output& output : kExportOutputs)
+  for (const Output& output : kExportOutputs) {
     stage.inputs.push_back(files(output.name, "From pileup.export, in order"));
+  }
   return stage;
 }
 

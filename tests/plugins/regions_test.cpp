@@ -130,7 +130,7 @@ TEST_F(Regions, FindsExactBoundariesAndNothingThatAnSnvCauses) {
 TEST(RegionQValues, DoNotHideALoneRegionInALargeGenome) {
   std::vector<AlleleRegionRow> regions(40'000, AlleleRegionRow{.chrom = "c", .statistic = 6});
   regions.back().statistic = 50;
-  dmr::add_q_values(regions, {{6, 127 * 40'000}, {30, 3}});
+  dmr::add_q_values(regions, {{6, std::int64_t{127} * 40'000}, {30, 3}});
   EXPECT_DOUBLE_EQ(regions[0].q, 1.0 / 128);
   EXPECT_GT(regions[1].q, 0.9);
 }

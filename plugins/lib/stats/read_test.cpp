@@ -46,8 +46,9 @@ HaplotypeComparison compare_haplotypes(std::span<const PlacedRead> reads, std::u
   for (const PlacedRead& read : reads) {
     if (!in_set(read)) continue;
     double& score = scores[{read.molecule, read.haplotype}];
-    for (const PlacedCall& call : read.calls)
+    for (const PlacedCall& call : read.calls) {
       score += (call.methylated() ? 1 : 0) - sites[call.position].level();
+    }
   }
   ReadTest& test = result.test;
   double first = 0;

@@ -1,7 +1,5 @@
 #include "dmr/dispersion.hpp"
 
-#include <array>
-#include <atomic>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -108,22 +106,6 @@ double estimate_dispersion(std::uint32_t methylated, std::uint32_t total, double
            log_beta_ratio(methylated, total, mean * precision, (1 - mean) * precision);
   };
   return std::exp(minimize(cost, -5, std::log(0.99), kTolerance));
-}
-
-double tabulated_dispersion(std::uint32_t methylated, std::uint32_t total, double mean) {
-  constexpr std::size_t kTotals = 64;
-  constexpr std::size_t kMeans = 100;
-  static std::array<std::atomic<float>, kTotals * kTotals * kMeans> table;
-  if (total >= kTotals) return estimate_dispersion(methylated, total, mean);
-  const std::size_t step = std::min(static_cast<std::size_t>(mean * kMeans), kMeans - 1);
-  std::atomic<float>& entry = table.at((total * kTotals + methylated) * kMeans + step);
-  float value = entry.load(std::memory_order_relaxed);
-  if (value == 0) {
-    value = static_cast<float>(
-        estimate_dispersion(methylated, total, (static_cast<double>(step) + 0.5) / kMeans));
-    entry.store(value, std::memory_order_relaxed);
-  }
-  return value;
 }
 
 }  // namespace ccsflow::dmr

@@ -6,7 +6,5 @@ namespace ccsflow::dmr {
 
 /// The beta-binomial dispersion of one site with the given mean, shrunk towards a log-normal prior.
 double estimate_dispersion(std::uint32_t methylated, std::uint32_t total, double mean);
-/// The same for the mean rounded to a hundredth, remembered between calls and threads.
-double tabulated_dispersion(std::uint32_t methylated, std::uint32_t total, double mean);
 
 }  // namespace ccsflow::dmr

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "dmr/dispersion.hpp"
 #include "lib/base/parallel.hpp"
 #include "lib/mods/site_windows.hpp"
 
@@ -77,15 +78,14 @@ class PairSum {
 
 }  // namespace
 
-WaldTest::WaldTest(std::vector<bio::Segment> segments, std::uint32_t span, int threads,
-                   Estimator estimator)
+WaldTest::WaldTest(std::vector<bio::Segment> segments, std::uint32_t span, int threads)
     : segments_(std::move(segments)), reach_(span / 2) {
   for (bio::Segment& segment : segments_) segment.sites = testable_sites(segment.sites);
-  fit(0, threads, estimator);
-  fit(1, threads, estimator);
+  fit(0, threads);
+  fit(1, threads);
 }
 
-void WaldTest::fit(std::size_t group, int threads, Estimator estimator) {
+void WaldTest::fit(std::size_t group, int threads) {
   Group& fitted = groups_.at(group);
   double covered = 0;
   double count = 0;
@@ -105,7 +105,7 @@ void WaldTest::fit(std::size_t group, int threads, Estimator estimator) {
     std::vector<double> values =
         smoothed_levels(sites, group, reach_, fitted.mean_level, [](std::size_t) { return 1.0; });
     for (std::size_t i = 0; i < sites.size(); ++i) {
-      values[i] = estimator(sites[i].methylated[group], sites[i].total[group], values[i]);
+      values[i] = estimate_dispersion(sites[i].methylated[group], sites[i].total[group], values[i]);
     }
     fitted.dispersions[index] = std::move(values);
   });

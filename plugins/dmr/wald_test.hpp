@@ -1,6 +1,5 @@
 #pragma once
 
-#include "dmr/dispersion.hpp"
 #include "lib/mods/paired_sites.hpp"
 #include "lib/tables/dmr_tables.hpp"
 
@@ -10,11 +9,8 @@ namespace ccsflow::dmr {
 /// the means that it shrinks towards are those of the whole genome.
 class WaldTest {
  public:
-  using Estimator = decltype(&estimate_dispersion);
-
   /// Drops the sites that have too few calls around them, and fits the rest.
-  WaldTest(std::vector<bio::Segment> segments, std::uint32_t span, int threads,
-           Estimator estimator = estimate_dispersion);
+  WaldTest(std::vector<bio::Segment> segments, std::uint32_t span, int threads);
 
   const std::vector<bio::Segment>& segments() const { return segments_; }
   /// One entry for each site of the segment, with `fdr` left unset.
@@ -27,7 +23,7 @@ class WaldTest {
     double mean_level = 0;
   };
 
-  void fit(std::size_t group, int threads, Estimator estimator);
+  void fit(std::size_t group, int threads);
   void add_group(std::size_t segment, std::size_t group, std::vector<bio::SiteTest>& tests) const;
 
   std::vector<bio::Segment> segments_;

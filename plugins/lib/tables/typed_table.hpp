@@ -77,18 +77,15 @@ Columns<Row> columns_of(Values Row::*... members) {
   return {*std::ranges::find(all, Member(members), &Column<Row>::member)...};
 }
 
-/// What stands before the rows: the column names, those as a BED comment, or nothing.
-enum class TableHeader { kNames, kBedComment, kNone };
+/// What stands before the rows: the column names, or nothing.
+enum class TableHeader { kNames, kNone };
 
 template <typename Row>
 void write_table(const fs::path& path, const std::vector<Row>& rows,
                  TableHeader header = TableHeader::kNames) {
   const Columns<Row> columns = Row::columns();
   TextWriter out(path);
-  if (header != TableHeader::kNone) {
-    out.print("{}{}\n", header == TableHeader::kBedComment ? "#" : "",
-              fmt::join(column_names(columns), "\t"));
-  }
+  if (header == TableHeader::kNames) out.print("{}\n", fmt::join(column_names(columns), "\t"));
   for (const Row& row : rows) out.print("{}\n", fmt::join(cells_of(row, columns), "\t"));
   out.close();
 }

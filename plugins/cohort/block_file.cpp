@@ -11,11 +11,6 @@ namespace {
 std::string magic_of(Format format) { return fmt::format("ccsflow {}\n", format.kind); }
 
 template <typename Number>
-std::string_view bytes_of(const Number& number) {
-  return {reinterpret_cast<const char*>(&number), sizeof number};
-}
-
-template <typename Number>
 Number number_in(std::string_view bytes) {
   Number number = 0;
   std::memcpy(&number, bytes.data(), sizeof number);

@@ -27,9 +27,6 @@ inline constexpr Parameter kSexesParameter =
 inline constexpr Parameter kMissingParameter =
     text("missing_list", "", "The tasks that gave nothing, one on each line");
 
-/// A smaller part of a region or a window need not be like the whole.
-inline constexpr double kMinShareOnTarget = 0.9;
-
 /// A sample is held against at least two others.
 inline constexpr std::size_t kMinCohort = 3;
 

@@ -180,8 +180,6 @@ double share_on_target(const Interval& interval, const Targets& targets, const C
 }
 
 void report(const Context& context) {
-  // The edge of an interval is often methylated on both copies, and alone would look like a gain.
-  constexpr double kMinShareOnTarget = 0.9;
   const Targets targets(context);
   const CallStore store = open_calls(context);
   const std::vector<Interval> intervals = intervals_of(context);

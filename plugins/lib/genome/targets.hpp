@@ -4,6 +4,11 @@
 
 namespace ccsflow::bio {
 
+/// A region is measured only if this much of it is on target, since a smaller part need not be like
+/// the whole. The edge of an imprinted interval is often methylated on both copies, and alone would
+/// look like a gain.
+inline constexpr double kMinShareOnTarget = 0.9;
+
 /// From `start`, counted from 0, up to but not at `end`.
 struct Span {
   std::int64_t start;

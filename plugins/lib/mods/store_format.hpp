@@ -29,6 +29,11 @@ void decode_block(std::string_view frame, const fs::path& file, std::vector<Plac
 std::string encode_directory(const StoreDirectory& directory);
 StoreDirectory decode_directory(std::string_view frame, const fs::path& file);
 
+template <typename Number>
+std::string_view bytes_of(const Number& number) {
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
 std::string compress_frame(std::string_view bytes);
 std::string decompress_frame(std::string_view frame, const fs::path& file);
 

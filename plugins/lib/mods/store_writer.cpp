@@ -1,14 +1,6 @@
 #include "lib/mods/store_writer.hpp"
 
 namespace ccsflow::bio {
-namespace {
-
-template <typename Number>
-std::string_view bytes_of(const Number& number) {
-  return {reinterpret_cast<const char*>(&number), sizeof number};
-}
-
-}  // namespace
 
 StoreWriter::StoreWriter(const fs::path& path) : out_(path) {
   write(kStoreMagic);
